@@ -1,0 +1,116 @@
+// Package expr is the run-time expression language: its compiled form, its
+// evaluator over raw JSON, and the Ravi daemon's filter and template syntax.
+package expr
+
+import (
+	"encoding/json"
+	"iter"
+)
+
+// Op is the kind of an expression node.
+type Op string
+
+// The kinds of node, with the fields that each uses.
+const (
+	OpLiteral Op = "literal" // Value
+	// OpRef reads Path under the run-time name or loop variable Name. A segment
+	// of digits indexes a list, or is a key of an object.
+	OpRef   Op = "ref"
+	OpIndex Op = "index" // Args[0][Args[1]]
+	OpCall  Op = "call"  // Name(Args...)
+
+	OpNot    Op = "!"
+	OpNegate Op = "negate"
+	OpAnd    Op = "&&" // two or more Args
+	OpOr     Op = "||" // two or more Args
+
+	OpEqual        Op = "=="
+	OpNotEqual     Op = "!="
+	OpLess         Op = "<"
+	OpLessEqual    Op = "<="
+	OpGreater      Op = ">"
+	OpGreaterEqual Op = ">="
+	OpAdd          Op = "+"
+	OpSubtract     Op = "-"
+	OpMultiply     Op = "*"
+	OpDivide       Op = "/"
+	OpModulo       Op = "%"
+
+	OpConditional Op = "?:"       // Args[0] ? Args[1] : Args[2]
+	OpTemplate    Op = "template" // the text of Args, joined
+	OpList        Op = "list"     // Args
+	OpObject      Op = "object"   // Args: key, value, key, value, ...
+	// OpFor binds Path (the key variable or "", then the value variable) over
+	// Args[0]. Where Args[1] holds, it yields Args[2]: into a list or, under
+	// the key Args[3], into an object.
+	OpFor Op = "for"
+
+	// OpTextTest is one comparison of a daemon filter: the text of the
+	// reference Args[0] against the literal Args[1], by the operator Name.
+	OpTextTest Op = "text-test"
+	// OpPlaceholder is a daemon template's {{...}}: the reference Args[0], in
+	// the manner that Name gives (InMessage or InSession). Value holds the
+	// placeholder as written.
+	OpPlaceholder Op = "placeholder"
+	// OpEscape keeps Args[0] from being read as anything but data, in the
+	// manner that Name gives.
+	OpEscape Op = "escape"
+)
+
+// The manners of OpEscape and OpPlaceholder.
+const (
+	EscapeURL   = "url"   // percent-encoded
+	EscapeJSON  = "json"  // written as JSON
+	EscapeToken = "token" // an error unless it is one plain subject token
+	InMessage   = "message"
+	InSession   = "session"
+)
+
+// Expr is one node of a compiled expression. It is never changed once built,
+// so nodes may be shared.
+type Expr struct {
+	Op    Op              `json:"op"`
+	Name  string          `json:"name,omitempty"`
+	Path  []string        `json:"path,omitempty"`
+	Value json.RawMessage `json:"value,omitempty"`
+	Args  []*Expr         `json:"args,omitempty"`
+}
+
+// Ref returns a reference to a path under a run-time name.
+func Ref(name string, path ...string) *Expr { return &Expr{Op: OpRef, Name: name, Path: path} }
+
+// Nodes yields e and all below it, parents first. A nil e has none.
+func (e *Expr) Nodes() iter.Seq[*Expr] {
+	return func(yield func(*Expr) bool) { e.walk(yield) }
+}
+
+func (e *Expr) walk(yield func(*Expr) bool) bool {
+	if e == nil {
+		return true
+	}
+	if !yield(e) {
+		return false
+	}
+	for _, arg := range e.Args {
+		if !arg.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Refs yields the references to a run-time name. Loop variables never take
+// such a name: the compiler refuses it.
+func (e *Expr) Refs(name string) iter.Seq[*Expr] {
+	return func(yield func(*Expr) bool) {
+		e.walk(func(node *Expr) bool { return node.Op != OpRef || node.Name != name || yield(node) })
+	}
+}
+
+// Reads reports whether e refers to a run-time name.
+func (e *Expr) Reads(name string) bool {
+	for range e.Refs(name) {
+		return true
+	}
+	return false
+}

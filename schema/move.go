@@ -1,0 +1,88 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+)
+
+// Move says that a routine, job, base or field has a new address:
+// `routine`, `routine["key"]`, `routine.job`, `base.name` or `base.name.field`.
+// A From that starts with "adhoc/" takes over an unmanaged job.
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// BaseAddress returns the address of a base.
+func BaseAddress(name string) string { return "base." + name }
+
+// FieldAddress returns the address of a field.
+func FieldAddress(base, field string) string { return "base." + base + "." + field }
+
+// Renames maps the address that a job, base or field had to the one it has now.
+type Renames map[string]string
+
+// Renamed works out what the moves of after do to the jobs, bases and fields of
+// before. Chains are followed. A move counts only where its source is gone and
+// its target is new, so a moved block that stays in the files does nothing.
+func Renamed(before, after *Manifest) Renames {
+	renames := Renames{}
+	if before == nil || len(after.Moves) == 0 {
+		return renames
+	}
+	old, current := before.addresses(), after.addresses()
+	moves := make(map[string]string, len(after.Moves))
+	for _, move := range after.Moves {
+		moves[move.From] = move.To
+	}
+	taken := map[string]bool{}
+	for _, from := range old {
+		to := from
+		// The bound ends a cycle of moves.
+		for range after.Moves {
+			if _, found := slices.BinarySearch(current, to); found {
+				break
+			}
+			to = moved(to, moves)
+		}
+		_, exists := slices.BinarySearch(current, to)
+		_, existed := slices.BinarySearch(old, to)
+		if exists && !existed && !taken[to] {
+			renames[from], taken[to] = to, true
+		}
+	}
+	return renames
+}
+
+// To returns where an address of the earlier manifest is now.
+func (r Renames) To(address string) string {
+	if to, moved := r[address]; moved {
+		return to
+	}
+	return address
+}
+
+// moved applies the most specific move that holds address or one of its parents.
+func moved(address string, moves map[string]string) string {
+	for end := len(address); end > 0; end = strings.LastIndexAny(address[:end], ".[") {
+		if to, found := moves[address[:end]]; found {
+			return to + address[end:]
+		}
+	}
+	return address
+}
+
+func (m *Manifest) addresses() []string {
+	addresses := make([]string, 0, len(m.Jobs))
+	for i := range m.Jobs {
+		addresses = append(addresses, m.Jobs[i].Address)
+	}
+	for _, base := range m.Bases {
+		addresses = append(addresses, BaseAddress(base.Name))
+		for _, field := range base.Fields {
+			addresses = append(addresses, FieldAddress(base.Name, field.Name))
+		}
+	}
+	slices.Sort(addresses)
+	return addresses
+}
