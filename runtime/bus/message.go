@@ -50,16 +50,22 @@ type Health struct {
 	// Down is the reason why no events are being taken, or empty.
 	Down string
 	// Gap describes events that the stream lost before they were taken, or is empty.
+	// Each loss is reported once.
 	Gap string
 }
 
 // Sink is where intake puts events. Its methods return once what they were
-// told is committed; after an error, intake tells it again.
+// told is committed; after an error, intake tells it again. They are called
+// at once for different patterns, also during Follow and Stop, and must return
+// when their context ends.
 type Sink interface {
 	// Position returns the last position that was delivered on a pattern.
 	Position(ctx context.Context, pattern string) (Position, error)
 	// Deliver takes events in stream order, with none left out since the position.
 	Deliver(ctx context.Context, pattern string, events []Delivery) error
+	// Advance sets the position with no events: nothing on the pattern is left to
+	// take up to there. It goes back only where the stream itself lost its tail.
+	Advance(ctx context.Context, pattern string, position Position) error
 	// Report takes each change in a subscription's health.
 	Report(ctx context.Context, pattern string, health Health) error
 }
