@@ -30,6 +30,9 @@ type Request struct {
 	Receipt string
 	// Notice marks a prompt as an alert about Job: its message is sent as it is.
 	Notice bool
+	// Unread says that nothing reads a shell or http step's output, so that only
+	// its logs are kept.
+	Unread bool
 	// Env holds the variables with which ravi reaches this runner as this run.
 	Env []string
 	// Progress, where set, hears of a receipt at once, and of the logs of a

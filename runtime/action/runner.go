@@ -1,0 +1,192 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"ravi/runtime/action/internal/mask"
+	"ravi/runtime/action/internal/process"
+	"ravi/schema"
+)
+
+// Config is what a Runner needs.
+type Config struct {
+	// Dir is the state directory. One Runner at a time can use it.
+	Dir string
+	// Executable is this ravi.
+	Executable string
+	// Environ is the runner's environment, of which steps get only a part.
+	Environ []string
+	// PassEnv names more variables for steps to get; a name may end in *.
+	PassEnv    []string
+	SecretsDir string
+	// Blob returns the content of a shipped file.
+	Blob func(ctx context.Context, hash string) ([]byte, error)
+	// Daemon is nil where prompts have nowhere to go.
+	Daemon Daemon
+	Logger *slog.Logger
+}
+
+// Runner tries external steps, any number at once.
+type Runner struct {
+	home      home
+	inherited []string
+	secrets   *secrets
+	shipments *shipments
+	processes *process.Pool
+	clients   clients
+	daemon    Daemon
+	logger    *slog.Logger
+}
+
+// Open returns once the processes that an earlier runner in c.Dir left are known
+// to have ended.
+func Open(ctx context.Context, c Config) (*Runner, error) {
+	home, err := makeHome(c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	executable, err := filepath.Abs(c.Executable)
+	if err != nil {
+		return nil, err
+	}
+	r := &Runner{
+		home:      home,
+		inherited: inherit(c.Environ, c.PassEnv),
+		clients:   newClients(),
+		daemon:    c.Daemon,
+		logger:    cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
+	}
+	r.secrets = newSecrets(c.Environ, c.SecretsDir)
+	r.shipments = &shipments{dir: home.shipped, blob: c.Blob, logger: r.logger, layouts: map[string]*layout{}}
+	r.processes, err = process.Open(ctx, process.Config{
+		Record: home.record, Supervisor: []string{executable, SupervisorCommand}, Env: r.inherited, Mark: home.bin, Logger: r.logger,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := home.reset(executable); err != nil {
+		return nil, errors.Join(err, r.processes.Close())
+	}
+	return r, nil
+}
+
+// Run tries a step once. Cancelling ctx cuts it short: the outcome is then
+// Unknown, unless the step had not begun.
+func (r *Runner) Run(ctx context.Context, req Request) Result {
+	used := map[string]string{}
+	req.Scope.Secret = func(name string) (value string, err error) {
+		if value = used[name]; value == "" {
+			value, err = r.secrets.read(name)
+			used[name] = value
+		}
+		return value, err
+	}
+	args, err := resolve(&req)
+	t := &try{Runner: r, Request: &req, args: args, masker: r.secrets.masker(used)}
+	var result Result
+	if err != nil {
+		result = refused(err)
+		result.Unresolved = errors.Is(err, ErrUnresolved)
+	} else {
+		result = t.run(ctx)
+	}
+	result.Error = strings.ReplaceAll(strings.ToValidUTF8(t.masker.String(result.Error), "\uFFFD"), "\x00", "\uFFFD")
+	return result
+}
+
+// Renew tells the supervisor to end every step unless Renew is called again
+// within d. Before the first call there is no such limit.
+func (r *Runner) Renew(d time.Duration) { r.processes.Renew(d) }
+
+// Close ends the processes of every step, and the supervisor.
+func (r *Runner) Close() error {
+	r.clients.pooled.CloseIdleConnections()
+	return r.processes.Close()
+}
+
+// SupervisorCommand is the first argument with which a Runner starts ravi as
+// the supervisor of its steps.
+const SupervisorCommand = "__supervise"
+
+// Supervise is the supervisor's main function. It reads no argument.
+func Supervise([]string) error { return process.Supervise() }
+
+// RunAsInit is main for a ravi that finds itself PID 1, and so inherits every
+// orphan. It runs this program again as its child, passes signals on, reaps, and
+// returns the child's exit code.
+func RunAsInit() (int, error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return 0, err
+	}
+	return process.Init(executable, os.Args, os.Environ())
+}
+
+// try is one call of Run.
+type try struct {
+	*Runner
+	*Request
+	args   *arguments
+	masker mask.Masker
+}
+
+func (t *try) run(ctx context.Context) Result {
+	timeout := t.Step.Timeout
+	if t.Agent != nil {
+		timeout = cmp.Or(timeout, t.Agent.Timeout)
+	}
+	limit := cmp.Or(timeout, schema.DefaultTimeout).Std()
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeoutError(limit))
+	defer cancel()
+	switch {
+	case t.Verify && t.Step.Verify == "":
+		return refused(errors.New("the step has no verify command"))
+	case t.Verify || t.Step.Shell != nil || t.hasLocalAgent():
+		return t.runProcess(ctx)
+	case t.Step.HTTP != nil:
+		return t.runHTTP(ctx)
+	}
+	return t.promptDaemon(ctx)
+}
+
+func (r *Request) hasLocalAgent() bool {
+	return r.Step.Prompt != nil && r.Agent != nil && len(r.Agent.Argv) > 0
+}
+
+func (r *Request) report(p Progress) {
+	if r.Progress != nil {
+		r.Progress(p)
+	}
+}
+
+// refused is a failure that another try would meet again.
+func refused(err error) Result { return Result{Outcome: Failed, Error: err.Error()} }
+
+// hindered is a failure that may pass.
+func hindered(err error) Result { return Result{Outcome: Failed, Error: err.Error(), Retryable: true} }
+
+func inDoubt(err error) Result { return Result{Outcome: Unknown, Error: err.Error()} }
+
+// interruption returns why ctx has ended, or else err.
+func interruption(ctx context.Context, err error) error {
+	switch cause := context.Cause(ctx); {
+	case cause == nil:
+		return err
+	case errors.Is(cause, context.Canceled):
+		return errors.New("stopped before it ended")
+	default:
+		return cause
+	}
+}
+
+type timeoutError time.Duration
+
+func (e timeoutError) Error() string { return fmt.Sprintf("timed out after %s", schema.Duration(e)) }
