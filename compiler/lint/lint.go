@@ -70,7 +70,17 @@ func Find(id string) (Rule, bool) {
 // waived, sorted by place.
 func Run(in Input) []source.Finding {
 	c := newChecker(in)
-	rules := Rules()
+	c.check(Rules())
+	c.checkRuleNames()
+	c.maskSecrets()
+	slices.SortStableFunc(c.findings, func(a, b source.Finding) int {
+		return cmp.Or(cmp.Compare(a.Range.Filename, b.Range.Filename), cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte),
+			cmp.Compare(a.Address, b.Address))
+	})
+	return c.findings
+}
+
+func (c *checker) check(rules []Rule) {
 	var j job
 	for i := range c.manifest.Jobs {
 		j.load(c, &c.manifest.Jobs[i])
@@ -85,13 +95,6 @@ func Run(in Input) []source.Finding {
 			c.rule.checkProject(c)
 		}
 	}
-	c.checkRuleNames()
-	c.maskSecrets()
-	slices.SortStableFunc(c.findings, func(a, b source.Finding) int {
-		return cmp.Or(cmp.Compare(a.Range.Filename, b.Range.Filename), cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte),
-			cmp.Compare(a.Address, b.Address))
-	})
-	return c.findings
 }
 
 func (c *checker) checkJob(rules []Rule, j *job) {

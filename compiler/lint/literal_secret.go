@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,7 +16,7 @@ import (
 
 func literalSecret() Rule {
 	return Rule{
-		ID:      "literal-secret",
+		ID:      SecretRule,
 		Level:   schema.LevelError,
 		Summary: "A token or a password is written in a file.",
 		Reason: "What is written in a routine, given to a variable or shipped in a script ends up in the plan, the pull request and the runner's store. " +
@@ -263,15 +262,10 @@ func (c *checker) maskSecrets() {
 	if len(c.secrets) == 0 {
 		return
 	}
-	var pairs []string
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
-	for _, secret := range slices.SortedFunc(maps.Keys(c.secrets), longestFirst) {
-		pairs = append(pairs, secret, "[secret]")
-	}
-	mask := strings.NewReplacer(pairs...)
+	mask := Mask(slices.Collect(maps.Keys(c.secrets)))
 	for i := range c.findings {
 		if f := &c.findings[i]; f.Fix != secretFix {
-			f.Message, f.Fix = mask.Replace(f.Message), mask.Replace(f.Fix)
+			f.Message, f.Fix = mask(f.Message), mask(f.Fix)
 		}
 	}
 }
