@@ -1,7 +1,6 @@
 package action
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -48,11 +47,6 @@ func (t *try) target() (*url.URL, error) {
 	target, err := url.Parse(strings.TrimSpace(t.args.url))
 	if err != nil || target.Scheme != "http" && target.Scheme != "https" || target.Hostname() == "" {
 		return nil, fmt.Errorf("%s is not a valid http:// or https:// address", t.Step.HTTP.URL)
-	}
-	// Percent-encoding leaves dots as they are, and servers read them as a way up.
-	isDots := func(segment string) bool { return segment == "." || segment == ".." }
-	if hasNode(t.Step.HTTP.URL, expr.OpEscape) && slices.ContainsFunc(strings.Split(target.EscapedPath(), "/"), isDots) {
-		return nil, errors.New(`a part of the path is "." or "..", which would lead to another address`)
 	}
 	query := strings.ReplaceAll(target.RawQuery, " ", "%20")
 	if more := encodePairs(t.args.query); query != "" && more != "" {

@@ -1,0 +1,5 @@
+package action
+
+import "errors"
+
+func serveUnderInit() error { return errors.ErrUnsupported }
