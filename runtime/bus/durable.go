@@ -87,11 +87,14 @@ func (f *follower) openReader(ctx context.Context, streamName string) (*reader, 
 	}
 	r := &reader{follower: f, checkpointAt: time.Now()}
 	gap, err := r.makeConsumer(ctx, streamName, at)
-	if err != nil || gap == "" {
+	if err != nil || gap == "" && at.isIn(r.at.Stream, r.at.Created) {
 		return r, err
 	}
-	if err := f.reportRoute(ctx, gap); err != nil {
-		return nil, err
+	// With the start on record, a gap is told once, and the next can be told exactly.
+	if gap != "" {
+		if err := f.reportRoute(ctx, gap); err != nil {
+			return nil, err
+		}
 	}
 	return r, r.advance(ctx, r.at)
 }

@@ -16,12 +16,16 @@ type start struct {
 	gap string
 }
 
+func (p Position) isIn(stream string, created time.Time) bool {
+	return p.Stream == stream && p.Created.Equal(created)
+}
+
 // resume works out where to go on in a stream. CaughtUp says that nothing was
 // waiting when the stream of the position was last seen.
 func resume(stream *jetstream.StreamInfo, at Position, since time.Time, caughtUp bool) start {
 	name, state := stream.Config.Name, stream.State
 	skipsAhead := since.After(at.StoredAt)
-	if at.Stream != name || !at.Created.Equal(stream.Created) {
+	if !at.isIn(name, stream.Created) {
 		s := start{time: since, gap: lostSince(stream, since)}
 		if at.Stream != "" && !caughtUp && (!skipsAhead || stream.Created.After(since)) {
 			s.gap = fmt.Sprintf("stream %s was replaced; any events that it held from after %s are lost", at.Stream, stamp(at.StoredAt))
