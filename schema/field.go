@@ -97,12 +97,17 @@ func (f *Field) typed(text string) (expr.Value, error) {
 	case JSONField:
 		return expr.Parse([]byte(text))
 	case TimeField:
-		return expr.Text(strings.Replace(text, " ", "T", 1)), nil
+		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00"} {
+			if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
+				return expr.Time(t), nil
+			}
+		}
 	}
 	return expr.Text(text), nil
 }
 
-// parseList reads JSON, or one line of comma-separated items with CSV's quotes.
+// parseList reads JSON, or items between commas. Quotes around an item, as in CSV,
+// let it hold a comma.
 func parseList(text string) (expr.Value, error) {
 	if text[0] == '[' {
 		return expr.Parse([]byte(text))

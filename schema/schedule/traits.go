@@ -13,7 +13,8 @@ func NeedsZone(spec string) bool {
 	if err != nil {
 		return false
 	}
-	everyDay := c.anyDay && c.anyWeekday
+	allDates, allWeekdays := c.days.size() == 31, c.weekdays[everyWeek].size() == 7
+	everyDay := allDates && allWeekdays || !c.anyDay && !c.anyWeekday && (allDates || allWeekdays)
 	return !c.everyHour() || !everyDay || c.months.size() < 12
 }
 
