@@ -125,6 +125,11 @@ func (ev *evaluator) call(e *Expr) (Value, error) {
 		}
 		return Value{}, err
 	}
+	if e.Name == "contains" && c.args[0].Kind() == KindList {
+		if in := ev.invariant(e.Args[0]); in != nil {
+			return Bool(in.contains(c.args[1])), nil
+		}
+	}
 	v, err := f.apply(c)
 	if err != nil {
 		return Value{}, ev.blame(e, err)

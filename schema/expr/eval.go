@@ -123,7 +123,8 @@ func (e *Expr) Eval(s *Scope) (Value, error) {
 type evaluator struct {
 	scope      *Scope
 	variables  []Member // of the enclosing for expressions, the innermost last
-	missing    *Expr    // what the last errAbsent or errNull was about
+	invariants map[*Expr]*invariant
+	missing    *Expr // what the last errAbsent or errNull was about
 	inTest     bool
 	readSecret bool
 	turns      int // of all loops so far
@@ -219,11 +220,22 @@ func wrongKind(v Value, want Kind) error {
 	return fmt.Errorf("%s is not %s", v.Brief(), want)
 }
 
-func (ev *evaluator) ref(e *Expr) (Value, error) {
+// variable returns the value of the loop variable that a reference starts from.
+func (ev *evaluator) variable(ref *Expr) (Value, bool) {
 	for _, variable := range slices.Backward(ev.variables) {
-		if variable.Key == e.Name {
-			return ev.found(e, variable.Value.Get(e.Path...))
+		if ref.Op == OpRef && variable.Key == ref.Name {
+			return variable.Value, true
 		}
+	}
+	return Value{}, false
+}
+
+func (ev *evaluator) ref(e *Expr) (Value, error) {
+	if v, isVariable := ev.variable(e); isVariable {
+		return ev.found(e, v.Get(e.Path...))
+	}
+	if in := ev.invariant(e); in != nil {
+		return ev.found(e, in.value)
 	}
 	if e.Name == "secret" {
 		return ev.secret(e)
@@ -248,6 +260,9 @@ func (ev *evaluator) index(e *Expr) (Value, error) {
 	key, err := ev.evalAs(e.Args[1], KindString)
 	if err != nil {
 		return Value{}, err
+	}
+	if in := ev.invariant(e.Args[0]); in != nil {
+		return ev.found(e, in.get(key.String()))
 	}
 	return ev.found(e, collection.Get(key.String()))
 }

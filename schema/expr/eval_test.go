@@ -123,6 +123,39 @@ func TestForExpressions(t *testing.T) {
 	})
 }
 
+func TestLookupsInALoopMatchThoseOutside(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := &Scope{Data: Raw(drawJSON(t, 2))}
+		for _, key := range append(someScalars, `"b"`, `"length"`) {
+			for _, e := range []*Expr{op(OpIndex, "data", key), fn("contains", "data", key), node("data.a")} {
+				want, wantErr := e.Eval(s)
+				got, err := forEach("", "v", `[1,2]`, true, e).Eval(s)
+				if (err != nil) != (wantErr != nil) || err == nil && got != List(want, want) {
+					t.Fatalf("%s on %s is %s, %v in a loop, and %s, %v outside", e, s.Data, got, err, want, wantErr)
+				}
+			}
+		}
+	})
+}
+
+func BenchmarkLookupsInALoop(b *testing.B) {
+	for _, n := range []int64{1000, 100_000} {
+		var ids []Value
+		for id := range n {
+			ids = append(ids, Int(id))
+		}
+		s := &Scope{Data: Object(Member{"ids", List(ids...)})}
+		e := forEach("i", "id", "data.ids", fn("contains", "data.ids", "id"), op(OpIndex, "data.ids", "i"))
+		b.Run(Int(n).Raw(), func(b *testing.B) {
+			for b.Loop() {
+				if got, err := e.Eval(s); err != nil || got.countItems() != n {
+					b.Fatal(got.Brief(), err)
+				}
+			}
+		})
+	}
+}
+
 func TestEscapes(t *testing.T) {
 	escape := func(manner string, operand any) *Expr { return named(OpEscape, manner, operand) }
 	checkEval(t, sampleScope(t), []evalCase{
