@@ -43,7 +43,7 @@ func Renamed(before, after *Manifest) Renames {
 			if _, found := slices.BinarySearch(current, to); found {
 				break
 			}
-			to = moved(to, moves)
+			to = Moved(to, moves)
 		}
 		_, exists := slices.BinarySearch(current, to)
 		_, existed := slices.BinarySearch(old, to)
@@ -62,8 +62,8 @@ func (r Renames) To(address string) string {
 	return address
 }
 
-// moved applies the most specific move that holds address or one of its parents.
-func moved(address string, moves map[string]string) string {
+// Moved applies the most specific move that holds address or one of its parents.
+func Moved(address string, moves map[string]string) string {
 	for end := len(address); end > 0; end = strings.LastIndexAny(address[:end], ".[") {
 		if to, found := moves[address[:end]]; found {
 			return to + address[end:]

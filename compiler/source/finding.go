@@ -22,3 +22,8 @@ type Finding struct {
 	// for a problem that has no place.
 	Range hcl.Range
 }
+
+// Error returns a finding of the compiler's own.
+func Error(at hcl.Range, message, fix string) Finding {
+	return Finding{Rule: CompileRule, Level: schema.LevelError, Message: message, Fix: fix, Range: at}
+}
