@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,8 +98,8 @@ func (c *checker) scriptOf(j *schema.Job, path string) code {
 	file, _ := shipped(j, path)
 	script, found := c.scripts[file]
 	if !found {
-		content := bytes.ReplaceAll(c.blobs[file.Hash], []byte("\r\n"), []byte("\n"))
-		script = code{Script: c.shell.File(path, content), text: string(content)}
+		text := string(c.blobs[file.Hash])
+		script = code{Script: c.shell.File(text), text: text}
 		c.scripts[file] = script
 	}
 	return script

@@ -36,11 +36,10 @@ type code struct {
 // Command reads the argument of sh -c.
 func (r *Reader) Command(text string) *Script { return r.read(code{text, syntax.LangPOSIX}) }
 
-// File reads a script. One in another language has no calls.
-func (r *Reader) File(name string, content []byte) *Script {
-	text := string(content)
+// File reads a script. One whose #! line names another language has no calls.
+func (r *Reader) File(text string) *Script {
 	first, _, _ := strings.Cut(text, "\n")
-	isShell := path.Ext(name) == ".sh"
+	isShell := true
 	if interpreter, found := strings.CutPrefix(first, "#!"); found {
 		isShell = slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool {
 			_, known := dialectOf(path.Base(word))
