@@ -64,7 +64,7 @@ func checkSweep(c *checker, j *job) {
 	case misfit != nil:
 		message = fmt.Sprintf("This trigger works on base.%s, but its sweep %s reads base.%s", j.Base, misfit.Address, misfit.Base)
 		fix = fmt.Sprintf("Set base = base.%s in the sweep, or cover the trigger with another.", j.Base)
-	case slices.ContainsFunc(j.nodes, func(n node) bool { return isRef(n.Expr, "data") && n.attribute != "filter" }):
+	case j.Base == "" || slices.ContainsFunc(j.nodes, func(n node) bool { return isRef(n.Expr, "data") && n.attribute != "filter" }):
 		fix = fmt.Sprintf("Add a sweep with covers = [trigger.%s] and steps of its own that find what is still pending. "+
 			`If losing an event does no harm, say why: waive = { missing-sweep = "..." }.`, label)
 	}

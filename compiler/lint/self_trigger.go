@@ -27,6 +27,12 @@ func selfTrigger() Rule {
   sweep "drain" {
     covers = [trigger.wake]
     every  = "1h"
+
+    shell "look" { command = "ravi bases views query tasks open --json" }
+    prompt "work" {
+      when    = length(step.look.json.rows) > 0
+      message = "Handle every open row of the base tasks."
+    }
   }
 }`,
 		Good: `routine "tasks" {
@@ -39,6 +45,12 @@ func selfTrigger() Rule {
   sweep "drain" {
     covers = [trigger.wake]
     every  = "1h"
+
+    shell "look" { command = "ravi bases views query tasks open --json" }
+    prompt "work" {
+      when    = length(step.look.json.rows) > 0
+      message = "Handle every open row of the base tasks."
+    }
   }
 }`,
 		checkJob:     checkActorTest,
