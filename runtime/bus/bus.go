@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -36,13 +35,16 @@ type Config struct {
 type Bus struct {
 	conn     *nats.Conn
 	js       jetstream.JetStream
-	embedded *server.Server
+	embedded *embedded
 	url      string
 	storeID  string
 	log      *slog.Logger
 
 	// link ends, and is replaced, each time the connection breaks.
 	link atomic.Pointer[context.Context]
+
+	// hadJetStream is set once the server is known to have it.
+	hadJetStream atomic.Bool
 
 	// publishing keeps the outbox in order.
 	publishing sync.Mutex
@@ -126,8 +128,7 @@ func (b *Bus) Close() error {
 		b.conn.Close()
 	}
 	if b.embedded != nil {
-		b.embedded.Shutdown()
-		b.embedded.WaitForShutdown()
+		b.embedded.close()
 	}
 	return nil
 }
@@ -139,6 +140,11 @@ func (b *Bus) URL() string { return b.url }
 func (b *Bus) reachable() error {
 	if b.conn.IsConnected() {
 		return nil
+	}
+	if b.embedded != nil {
+		if failure := b.embedded.failure.Load(); failure != nil {
+			return *failure
+		}
 	}
 	if errors.Is(b.conn.LastError(), nats.ErrAuthorization) {
 		return fmt.Errorf("NATS at %s refuses the credentials", b.url)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -33,7 +34,7 @@ func TestEmbeddedServerIsPrivateAndSynced(t *testing.T) {
 	check(t, err)
 	equal(t, file.Mode().Perm(), 0o600)
 	equal(t, ownClient(t, dir).Conn().MaxPayload(), 1<<20)
-	equal(t, b.embedded.JetStreamConfig().SyncAlways, true)
+	equal(t, b.embedded.server.Load().JetStreamConfig().SyncAlways, true)
 }
 
 func TestEmbeddedServerKeepsItsAddressAndEvents(t *testing.T) {
@@ -62,6 +63,30 @@ func TestEmbeddedServerKeepsItsAddressAndEvents(t *testing.T) {
 	store(t, ownClient(t, dir), "a.b", "on a new port")
 	sink.expect(t, "a.*", "stored", "after reconnecting", "on a new port")
 	equal(t, sink.gaps("a.*"), nil)
+}
+
+// It is not parallel: the limit on file size holds for the whole process.
+func TestEmbeddedServerRecoversFromAFailedWrite(t *testing.T) {
+	dir, sink, since := t.TempDir(), newRecorder(), time.Now()
+	b := open(t, Config{Dir: dir})
+	follow(t, b, sink, since, "a")
+	var usual syscall.Rlimit
+	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}))
+	makeRoom := func() { check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual)) }
+	defer makeRoom()
+
+	large := strings.Repeat("x", 700<<10)
+	publish(t, b, messages("a", large)...)
+	if sent, err := b.Publish(t.Context(), messages("a", large)); sent != 0 || err == nil {
+		t.Fatalf("Publish = %d, %v", sent, err)
+	}
+	sink.expectDown(t, "a", "file too large")
+	makeRoom()
+	sink.expectUp(t, "a", schema.IntakeCapture)
+	store(t, ownClient(t, dir), "a", "with room")
+	sink.expect(t, "a", large, "with room")
+	equal(t, sink.gaps("a"), nil)
 }
 
 func TestEmbeddedServerSaysWhyItCannotStart(t *testing.T) {

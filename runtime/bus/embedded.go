@@ -1,17 +1,21 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"net"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -22,31 +26,107 @@ import (
 // URL, token included, for the user's own clients.
 const URLFile = "nats.url"
 
-const (
-	loopback   = "127.0.0.1"
-	maxPayload = 1 << 20
-)
+// roomToRestart is how much the disk must take before a failed server is started again.
+const roomToRestart = 4 << 20
+
+// embedded is the server in this process. After one failed write, as on a full
+// disk, a stream refuses all others until its server restarts, so we see to that.
+type embedded struct {
+	dir    string
+	log    *slog.Logger
+	server atomic.Pointer[server.Server]
+	// failure is why the server is stopped, or nil.
+	failure atomic.Pointer[error]
+	stop    context.CancelFunc
+	tending sync.WaitGroup
+
+	// Only the goroutine that starts the server uses these.
+	token    string
+	failures failureLog
+}
 
 func (b *Bus) startEmbedded(ctx context.Context, dir string) error {
-	storeDir, urlFile := filepath.Join(dir, "nats"), filepath.Join(dir, URLFile)
-	if err := os.MkdirAll(storeDir, 0o700); err != nil {
-		return fmt.Errorf("start the embedded NATS server: %w", err)
+	e := &embedded{dir: dir, log: b.log}
+	if err := e.start(ctx); err != nil {
+		return fmt.Errorf("start the embedded NATS server in %s: %w", e.storeDir(), err)
 	}
-	earlier, err := os.ReadFile(urlFile)
+	b.embedded, b.url = e, e.server.Load().ClientURL()
+	token := e.token
+	ctx, e.stop = context.WithCancel(context.WithoutCancel(ctx))
+	e.tending.Go(func() { e.tend(ctx) })
+	return b.connect(b.url, nats.InProcessServer(e), nats.Token(token))
+}
+
+// InProcessConn connects to whichever server is running.
+func (e *embedded) InProcessConn() (net.Conn, error) { return e.server.Load().InProcessConn() }
+
+func (e *embedded) storeDir() string { return filepath.Join(e.dir, "nats") }
+
+func (e *embedded) close() {
+	e.stop()
+	e.tending.Wait()
+	shutDown(e.server.Load())
+}
+
+func shutDown(s *server.Server) {
+	s.Shutdown()
+	s.WaitForShutdown()
+}
+
+// start runs a server and records its address.
+func (e *embedded) start(ctx context.Context) error {
+	if err := os.MkdirAll(e.storeDir(), 0o700); err != nil {
+		return err
+	}
+	urlFile := filepath.Join(e.dir, URLFile)
+	recorded, err := os.ReadFile(urlFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("start the embedded NATS server: %w", err)
+		return err
 	}
-	token, port := reuseAddress(string(earlier))
-	if err := b.runServer(ctx, storeDir, token, port); err != nil {
-		return fmt.Errorf("start the embedded NATS server in %s: %w", storeDir, err)
+	token, port := reuseAddress(string(recorded))
+	e.token = cmp.Or(e.token, token)
+	e.failures = make(failureLog, 1)
+	s, err := runServer(ctx, serverOptions(e.storeDir(), e.token, port), e.failures)
+	if err != nil {
+		return err
 	}
-	b.url = b.embedded.ClientURL()
-	if current := fmt.Sprintf("nats://%s@%s\n", token, b.embedded.Addr()); current != string(earlier) {
+	if current := fmt.Sprintf("nats://%s@%s\n", e.token, s.Addr()); current != string(recorded) {
 		if err := replaceFile(urlFile, current); err != nil {
-			return fmt.Errorf("record the embedded NATS server's address: %w", err)
+			shutDown(s)
+			return err
 		}
 	}
-	return b.connect(b.url, nats.InProcessServer(b.embedded), nats.Token(token))
+	e.server.Store(s)
+	return nil
+}
+
+// tend stops the server after a failed write, and starts it once there is room.
+func (e *embedded) tend(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case cause := <-e.failures:
+			err := fmt.Errorf("the embedded NATS server is stopped until it can write again: %w", cause)
+			e.log.Error("NATS failed", "error", err)
+			e.failure.Store(&err)
+		}
+		shutDown(e.server.Load())
+		for {
+			if pause(ctx, time.Second) != nil {
+				return
+			}
+			if e.hasRoom() && e.start(ctx) == nil {
+				break
+			}
+		}
+		e.failure.Store(nil)
+	}
+}
+
+func (e *embedded) hasRoom() bool {
+	probe := filepath.Join(e.storeDir(), "probe")
+	return errors.Join(os.WriteFile(probe, make([]byte, roomToRestart), 0o600), os.Remove(probe)) == nil
 }
 
 // reuseAddress keeps the token of an earlier URL, and its port while that is
@@ -74,56 +154,3 @@ func replaceFile(name, content string) error {
 	}
 	return os.Rename(name+".new", name)
 }
-
-func (b *Bus) runServer(ctx context.Context, storeDir, token string, port int) (err error) {
-	b.embedded, err = server.NewServer(&server.Options{
-		ServerName:    "ravi",
-		Host:          loopback,
-		Port:          port,
-		Authorization: token,
-		MaxPayload:    maxPayload,
-		NoSigs:        true,
-		JetStream:     true,
-		StoreDir:      storeDir,
-		SyncAlways:    true,
-		// Streams bound themselves. By default the limit follows the free
-		// space, and a stream that no longer fits it is not loaded.
-		JetStreamMaxStore:  1 << 50,
-		JetStreamMaxMemory: 1 << 30,
-		JetStreamLimits:    server.JSLimitOpts{DefaultMaxConsumers: -1},
-	})
-	if err != nil {
-		return err
-	}
-	failure := make(fatalLogger, 1)
-	b.embedded.SetLogger(failure, false, false)
-	b.embedded.Start()
-	for {
-		ready := b.embedded.ReadyForConnections(time.Millisecond)
-		select {
-		case err := <-failure:
-			return err
-		default:
-		}
-		if ready || ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-}
-
-// fatalLogger keeps the reason why the server could not start, which it tells
-// only to its logger, and drops all else.
-type fatalLogger chan error
-
-func (l fatalLogger) Fatalf(format string, v ...any) {
-	select {
-	case l <- fmt.Errorf(format, v...):
-	default:
-	}
-}
-
-func (fatalLogger) Noticef(string, ...any) {}
-func (fatalLogger) Warnf(string, ...any)   {}
-func (fatalLogger) Errorf(string, ...any)  {}
-func (fatalLogger) Debugf(string, ...any)  {}
-func (fatalLogger) Tracef(string, ...any)  {}

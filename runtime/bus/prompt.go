@@ -36,7 +36,7 @@ func notDelivered(format string, args ...any) error {
 // HasDaemon reports whether the server has a Ravi daemon's queue of prompts.
 func (b *Bus) HasDaemon(ctx context.Context) (bool, error) {
 	_, err := b.promptQueue(ctx)
-	if isAbsent(err) {
+	if b.isAbsent(err) {
 		return false, nil
 	}
 	return err == nil, err
@@ -78,7 +78,7 @@ func (b *Bus) Send(ctx context.Context, session string, payload []byte, id strin
 // receipt is then the earlier prompt's, with no time if that has left the queue.
 func (b *Bus) enqueue(ctx context.Context, name string, payload []byte, id string) (r receipt, known bool, err error) {
 	queue, err := b.promptQueue(ctx)
-	if isAbsent(err) {
+	if b.isAbsent(err) {
 		return r, false, notDelivered("no Ravi daemon takes prompts on NATS at %s", b.url)
 	}
 	if err != nil {

@@ -36,7 +36,7 @@ func (b *Bus) Publish(ctx context.Context, messages []Message) (sent int, err er
 		n, err := b.publishAll(ctx, messages[sent:min(sent+publishWindow, len(messages))], stored)
 		sent += n
 		if err != nil {
-			return sent, fmt.Errorf("publish to %s: %w", messages[sent].Subject, err)
+			return sent, fmt.Errorf("publish to %s: %w", messages[sent].Subject, cmp.Or(b.reachable(), err))
 		}
 	}
 	return sent, nil
@@ -44,6 +44,8 @@ func (b *Bus) Publish(ctx context.Context, messages []Message) (sent int, err er
 
 // publishAll writes every message before it waits for any.
 func (b *Bus) publishAll(ctx context.Context, messages []Message, stored map[string]bool) (int, error) {
+	ctx, cancel := b.whileConnected(ctx)
+	defer cancel()
 	connection := b.conn.Stats().Reconnects
 	var acks []jetstream.PubAckFuture
 	var stopped error
@@ -105,7 +107,7 @@ func checkOutgoing(name string) error {
 // acknowledges reports whether a stream holds a subject and confirms what it stores.
 func (b *Bus) acknowledges(ctx context.Context, name string) (bool, error) {
 	streamName, err := b.js.StreamNameBySubject(ctx, name)
-	if isAbsent(err) {
+	if b.isAbsent(err) {
 		return false, nil
 	}
 	if err != nil {
@@ -116,8 +118,8 @@ func (b *Bus) acknowledges(ctx context.Context, name string) (bool, error) {
 }
 
 // isAbsent reports whether err says that there is no such stream.
-func isAbsent(err error) bool {
-	return errors.Is(err, jetstream.ErrStreamNotFound) || lacksJetStream(err)
+func (b *Bus) isAbsent(err error) bool {
+	return b.lacksJetStream(err) || errors.Is(err, jetstream.ErrStreamNotFound)
 }
 
 func awaitAck(ctx context.Context, ack jetstream.PubAckFuture) error {

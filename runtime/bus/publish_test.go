@@ -94,3 +94,13 @@ func TestPublishStopsAtWhatMayWorkLater(t *testing.T) {
 	check(t, stream.Purge(t.Context()))
 	publish(t, b, all[sent:]...)
 }
+
+func TestPublishWaitsWhileJetStreamIsAway(t *testing.T) {
+	t.Parallel()
+	b := open(t, Config{Dir: t.TempDir()})
+	follow(t, b, newRecorder(), time.Now(), "a")
+	check(t, b.embedded.server.Load().ShutdownJetStream())
+	if sent, err := b.Publish(t.Context(), messages("a", "1")); sent != 0 || err == nil {
+		t.Fatalf("Publish = %d, %v", sent, err)
+	}
+}

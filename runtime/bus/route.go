@@ -95,9 +95,6 @@ func (i *Intake) resurvey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !s.jetStream && i.known != nil && i.known.jetStream {
-		return fmt.Errorf("JetStream is not running on NATS at %s", i.bus.url)
-	}
 	i.known = s
 	return nil
 }

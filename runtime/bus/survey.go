@@ -41,10 +41,10 @@ func (b *Bus) survey(ctx context.Context) (*survey, error) {
 		}
 		s.index(info)
 	}
-	if err := list.Err(); err != nil && !lacksJetStream(err) {
+	s.jetStream = !b.lacksJetStream(list.Err())
+	if err := list.Err(); err != nil && s.jetStream {
 		return nil, fmt.Errorf("list the streams of NATS at %s: %w", b.url, err)
 	}
-	s.jetStream = list.Err() == nil
 	return s, nil
 }
 
@@ -96,7 +96,16 @@ func overlapsAny(pattern string, others []string) bool {
 	return slices.ContainsFunc(others, func(other string) bool { return subject.Overlap(pattern, other) })
 }
 
-func lacksJetStream(err error) bool {
+// lacksJetStream takes the outcome of a JetStream request and reports whether
+// the server runs without it. One that is shutting down answers the same, and
+// must not pass for having no streams: so once it was there, it is only away.
+func (b *Bus) lacksJetStream(err error) bool {
+	if err == nil || errors.Is(err, jetstream.ErrStreamNotFound) {
+		b.hadJetStream.Store(true)
+	}
+	if b.embedded != nil || b.hadJetStream.Load() {
+		return false
+	}
 	return errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) ||
 		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)
 }
