@@ -101,11 +101,13 @@ func (e *Expr) Why(s *Scope) string {
 	case holds:
 		return ""
 	}
-	conjuncts := e.Conjuncts()
-	clause := conjuncts[slices.IndexFunc(conjuncts, func(conjunct *Expr) bool {
-		holds, err := conjunct.Test(s)
-		return !holds && err == nil
-	})]
+	clause := e
+	for _, conjunct := range e.Conjuncts() {
+		if holds, err := conjunct.Test(s); !holds && err == nil {
+			clause = conjunct
+			break
+		}
+	}
 	text, isFilter := clause.FilterText()
 	if !isFilter {
 		text = clause.String()

@@ -8,7 +8,7 @@ import (
 func TestDurations(t *testing.T) {
 	for text, want := range map[string]string{
 		"90s": "1m30s", "1h30m": "1h30m", "7d": "7d", "45": "45s", "0": "0s", "36h": "1d12h", "1.5d": "1d12h",
-		"1d30m": "1d30m", "500ms": "500ms", "0.25": "250ms", " 5m ": "5m", "61.5s": "1m1.5s",
+		"1d30m": "1d30m", "500ms": "500ms", "0.25": "250ms", "5m\r\n": "5m", "61.5s": "1m1.5s",
 	} {
 		if d, err := ParseDuration(text); err != nil || FormatDuration(d) != want {
 			t.Errorf("ParseDuration(%q) = %s, %v; want %s", text, FormatDuration(d), err, want)

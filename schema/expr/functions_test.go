@@ -127,7 +127,7 @@ func TestPatternCacheIsBounded(t *testing.T) {
 }
 
 func TestSlug(t *testing.T) {
-	for text, want := range map[string]string{" Tarefas · Fila! ": "tarefas-fila", "Ação_2": "a-o-2", "👍": "", "abcdefghijklmnop": "abcdefghijkl"} {
+	for text, want := range map[string]string{"[Tarefas · Fila]": "tarefas-fila", "Ação_2": "a-o-2", "👍": "", "abcdefghijklmnop": "abcdefghijkl"} {
 		if got := Slug(text, 12); got != want {
 			t.Errorf("Slug(%q) = %q, want %q", text, got, want)
 		}

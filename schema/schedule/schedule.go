@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -74,7 +75,7 @@ func (i interval) Between(after, until time.Time, keep int) (int64, []time.Time)
 	_, i.anchor = i.reached(after)
 	count, tick := i.reached(until)
 	last := make([]time.Time, min(count, int64(max(keep, 0))))
-	for n := len(last) - 1; n >= 0; n-- {
+	for n := range slices.Backward(last) {
 		last[n], tick = tick, tick.Add(-i.every)
 	}
 	return count, last
