@@ -1,6 +1,7 @@
 package action
 
 import (
+	"bytes"
 	"fmt"
 	"sync"
 
@@ -32,8 +33,8 @@ func (c *capture) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	if c.tail == nil {
-		all := append(c.head, p...) //nolint:gocritic // head is replaced on the next line
-		c.head, c.tail = append([]byte(nil), all[:window]...), append([]byte(nil), all[len(all)-window:]...)
+		c.head = append(c.head, p...)
+		c.head, c.tail = bytes.Clone(c.head[:window]), bytes.Clone(c.head[len(c.head)-window:])
 		return len(p), nil
 	}
 	if c.tail = append(c.tail, p...); len(c.tail) > 8*window {

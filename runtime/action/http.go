@@ -93,8 +93,8 @@ func (t *try) send(ctx context.Context, c *call) (response *http.Response, conne
 
 func (t *try) readResponse(ctx context.Context, c *call, response *http.Response) Result {
 	body := &capture{masker: t.masker, keep: !t.Unread}
-	_, err := io.Copy(body, io.LimitReader(response.Body, MaxOutput+1))
-	log := body.log(err != nil)
+	size, err := io.Copy(body, io.LimitReader(response.Body, MaxOutput+1))
+	log := body.log(err != nil || size > MaxOutput)
 	status := response.StatusCode
 	answer := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", t.describe(c), status, http.StatusText(status)))
 	var result Result

@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"ravi/runtime/bus"
 	"ravi/schema"
 	"ravi/schema/expr"
+	"ravi/schema/schedule"
 )
 
 // Daemon takes prompts for the sessions of the Ravi daemon. An error that wraps
@@ -115,7 +115,7 @@ func (r *Request) triggerHeading() (string, error) {
 
 // cronHeading gives São Paulo's time whatever the job's zone, as the daemon does.
 func (r *Request) cronHeading() (string, error) {
-	zone, err := time.LoadLocation("America/Sao_Paulo")
+	zone, err := schedule.Zone("America/Sao_Paulo")
 	if err != nil {
 		return "", err
 	}

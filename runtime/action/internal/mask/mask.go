@@ -16,8 +16,9 @@ const Telling = 6
 
 // Masker hides a set of secrets. The zero Masker hides none.
 type Masker struct {
-	forms   []form
-	longest int
+	forms    []form
+	openings *openings
+	longest  int
 }
 
 // form is one way in which a secret may be written.
@@ -37,9 +38,10 @@ func Label(name string) string { return "[secret " + name + "]" }
 
 // With returns a Masker that hides one more secret.
 func (m Masker) With(name, value string) Masker {
-	m.forms = slices.Clip(m.forms)
+	m.forms, m.openings = slices.Clip(m.forms), m.openings.clone()
 	for _, text := range formsOf(value) {
 		m.forms = append(m.forms, form{[]byte(text), Label(name)})
+		m.openings.add([]byte(text))
 		m.longest = max(m.longest, len(text))
 	}
 	return m
@@ -138,25 +140,26 @@ func (m Masker) find(text []byte, open bool) []span {
 	))
 }
 
+// search takes one pass, however many secrets there are.
 func (m Masker) search(text []byte, open bool) []span {
 	var spans []span
-	for _, f := range m.forms {
-		for at, first := 0, len(spans); ; at++ {
-			i := bytes.Index(text[at:], f.text)
-			if i < 0 {
-				break
-			}
-			at += i
-			if last := len(spans) - 1; last >= first && spans[last].end > at {
-				spans[last].end = at + len(f.text)
-			} else {
-				spans = append(spans, span{at, at + len(f.text), f.label})
-			}
+	for at := range text {
+		rest := text[at:]
+		if !m.openings.mayStart(rest) {
+			continue
 		}
-		for n := min(len(f.text), len(text)); open && n >= Telling; n-- {
-			if bytes.HasSuffix(text, f.text[:n]) {
-				spans = append(spans, span{len(text) - n, len(text), f.label})
-				break
+		for _, f := range m.forms {
+			if !bytes.HasPrefix(rest, f.text) && (!open || len(rest) < Telling || !bytes.HasPrefix(f.text, rest)) {
+				continue
+			}
+			end := min(at+len(f.text), len(text))
+			switch last := len(spans) - 1; {
+			case last < 0 || spans[last].end <= at:
+				spans = append(spans, span{at, end, f.label})
+			case spans[last].start == at && spans[last].end < end:
+				spans[last] = span{at, end, f.label}
+			default:
+				spans[last].end = max(spans[last].end, end)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
@@ -97,5 +98,22 @@ func TestGrowingTextNeverShowsTheStartOfASecret(t *testing.T) {
 				t.Errorf("%q shows as %q", text, got)
 			}
 		}
+	}
+}
+
+func BenchmarkDocument(b *testing.B) {
+	line := `{"id":"4f9c2a7be01d","url":"https://example.com/a%20b","text":"Said \"hello\" to Zoe\nand left"}` + "\n"
+	text := []byte(strings.Repeat(line, 1<<20/len(line)))
+	for _, count := range []int{1, 50} {
+		var m Masker
+		for i := range count {
+			m = m.With("S", fmt.Sprintf("%x", sha256.Sum256([]byte{byte(i)}))[:40])
+		}
+		b.Run(fmt.Sprint(count, " secrets"), func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				m.Document(text, json.Valid)
+			}
+		})
 	}
 }

@@ -40,6 +40,13 @@ func familyOf(leader int) selection {
 				}
 			}
 		}
+		// The id of a group that has emptied may go to another step.
+		if len(family) > 0 {
+			clear(groups)
+			for _, m := range family {
+				groups[m.group] = true
+			}
+		}
 		return family
 	}
 }
