@@ -2,6 +2,7 @@ package lint_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -163,4 +164,12 @@ func TestExplain(t *testing.T) {
 	if _, found := lint.Find("uneven"); found {
 		t.Error("found a rule by a part of its id")
 	}
+}
+
+func TestAWholeRoutineIsClean(t *testing.T) {
+	text, err := os.ReadFile("testdata/newsroom.hcl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantRules(t, lint.Run(compile(t, string(text), "scripts/candidates.py", "#!/usr/bin/env python3\nprint([])\n")))
 }
