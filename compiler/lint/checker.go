@@ -90,6 +90,10 @@ func (c *checker) reportAs(level schema.Level, j *schema.Job, at place, message,
 	if level == schema.LevelOff || j != nil && c.waives(j) {
 		return
 	}
+	// A job added by command is never refused: the Ravi daemon would take it.
+	if c.manifest.Project == schema.AdHocProject && len(c.sources.Files) == 0 {
+		level = schema.LevelWarning
+	}
 	routine := ""
 	if j != nil {
 		routine = j.Routine

@@ -73,6 +73,7 @@ func TestImpossibleCondition(t *testing.T) {
 		quiet(where("tickets", `row.tries == 1 && row.tries == 1.0`)),
 		quiet(where("tickets", `row.extra == 3 && row.state == row.team`)),
 		quiet(filtered("shop.paid", `"data.n == '3' && data.n startsWith '3'"`)),
+		quiet(filtered("shop.paid", `data.kind && data.n > "3"`)),
 		quiet(filtered("ravi.chats.pending", `"data.isGroup == 'true'"`)),
 	)
 }

@@ -79,7 +79,8 @@ func (j *job) refute(e *expr.Expr) *refutation {
 		}
 		return j.refute(e.Args[0])
 	}
-	if choice, found := choiceOf(e); found {
+	// A bare reference also holds for the text "true", so its type settles nothing.
+	if choice, found := choiceOf(e); found && e.Op != expr.OpRef {
 		return j.domainOf(choice.ref).refute(e, choice)
 	}
 	return nil

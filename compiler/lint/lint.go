@@ -75,7 +75,7 @@ func Run(in Input) []source.Finding {
 	c.maskSecrets()
 	slices.SortStableFunc(c.findings, func(a, b source.Finding) int {
 		return cmp.Or(cmp.Compare(a.Range.Filename, b.Range.Filename), cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte),
-			cmp.Compare(a.Address, b.Address))
+			cmp.Compare(a.Address, b.Address), cmp.Compare(a.Message, b.Message))
 	})
 	return c.findings
 }

@@ -93,6 +93,18 @@ func TestRulesWorkOnAStoredManifest(t *testing.T) {
 	}
 }
 
+func TestAJobAddedByCommandOnlyGetsWarnings(t *testing.T) {
+	manifest := &schema.Manifest{Project: schema.AdHocProject, Jobs: []schema.Job{{
+		Address: "a.b", Routine: "a", Kind: schema.Cron, Owner: "ops", Schedule: "@hourly",
+		Steps: []schema.Step{{Label: "s", Shell: &schema.Shell{Command: "echo 'open"}}},
+	}}}
+	findings := lint.Run(lint.Input{Bundle: schema.Bundle{Manifest: manifest}, Sources: &source.Map{}})
+	wantRules(t, findings, "missing-on-error", "shell-syntax")
+	if got := describe(findings); strings.Count(got, " warning ") != len(findings) {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 const unevenJob = `
   cron "warm" {
     schedule = "*/45 * * * *"

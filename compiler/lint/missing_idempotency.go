@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"ravi/schema"
-	"ravi/schema/expr"
 )
 
 func missingIdempotency() Rule {
@@ -100,7 +99,7 @@ func (c *checker) claimsOnce(j *job, step *schema.Step) bool {
 		return false
 	case schema.ConflictIgnore:
 		return slices.ContainsFunc(j.nodes, func(n node) bool {
-			return n.attribute == "when" && n.Op == expr.OpRef && n.Name == "step" && overlaps(n.Path, step.Label)
+			return n.attribute == "when" && isRef(n.Expr, "step") && overlaps(n.Path, step.Label)
 		})
 	}
 	return true

@@ -14,7 +14,8 @@ func outsideReach() Rule {
 		Summary: "A job touches what its routine's `reach` leaves out.",
 		Reason: "`reach` is the short list that a reviewer reads in place of every step, so a new host, program or secret has to show up there. " +
 			"Hosts, programs and sessions may hold `*`, and topics `*` and `>`. " +
-			"A shipped script counts as one program, named by its path; what it does inside is not followed.",
+			"A shipped script counts as one program, named by its path; what it does inside is not followed. " +
+			"The job's own `base` counts too, and a URL that is a secret counts as that secret.",
 		Bad: `routine "cache" {
   reach = { hosts = ["example.com"] }
 

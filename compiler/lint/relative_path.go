@@ -14,7 +14,7 @@ func relativePath() Rule {
 	return Rule{
 		ID:      "relative-path",
 		Level:   schema.LevelWarning,
-		Summary: "A command runs a relative path that does not ship with the routine.",
+		Summary: "A command runs a relative path, or a file that does not ship with the routine.",
 		Reason: "A step starts in its routine's own working directory on the runner, not in your checkout. " +
 			"Only a `script` and the routine's `files` travel there, and they are found under `$RAVI_FILES`.",
 		Bad: `routine "prices" {
@@ -62,7 +62,7 @@ func checkFileRun(c *checker, j *job, in code, call shell.Call, word shell.Word,
 	switch {
 	case !ships:
 		c.reportCall(j, in, call, word.Text, fmt.Sprintf("%s does not ship with the routine, so the runner will not find it.", word.Text),
-			fmt.Sprintf(`Use script = %q, which ships it; or list it in files and run "$RAVI_FILES/%[2]s"; or give an absolute path.`, path.Clean(name), path.Clean(name)))
+			fmt.Sprintf(`Use script = %q, which ships it; or list it in files and run "$RAVI_FILES/%[1]s"; or give an absolute path.`, path.Clean(name)))
 	case !isUnderFiles:
 		c.reportCall(j, in, call, word.Text, fmt.Sprintf("%s ships under $RAVI_FILES, which is not the working directory.", name),
 			fmt.Sprintf(`Use script = %q, or run "$RAVI_FILES/%[1]s" in a command.`, path.Clean(name)))

@@ -16,7 +16,8 @@ func selfTrigger() Rule {
 		Summary: "A job can wake itself without end.",
 		Reason: "Jobs that publish to each other, or hand a row back and forth, go round until the runner fails the chain. " +
 			"An agent or a script that writes to the Ravi daemon's base that woke it is never stopped, since each write looks like news. " +
-			"A cycle is reported only when nothing in it could end it: a `when`, a key, or a test of a value that changes keeps the rule quiet.",
+			"A cycle is reported only when nothing in it could end it: a `when`, a key, or a test of a value that changes keeps the rule quiet. " +
+			fmt.Sprintf("Of the triggers that one step could wake, the first %d are followed.", mostListeners),
 		Bad: `routine "tasks" {
   trigger "wake" {
     topic  = "ravi.console.inbox.item"

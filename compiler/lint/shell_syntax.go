@@ -49,6 +49,8 @@ func checkShellSyntax(c *checker, j *job) {
 			fix := "Correct the command; it runs with sh -c."
 			if _, isDialect := errors.AsType[syntax.LangError](in.Err); isDialect {
 				fix = `Write it for POSIX sh, or run it with argv = ["bash", "-c", "..."].`
+			} else if errors.Is(in.Err, shell.ErrTooLong) {
+				fix = "Move it to a file, and name that in script."
 			}
 			c.report(j.Job, at, fmt.Sprintf("The shell cannot parse this: %v.", in.Err), fix)
 		}

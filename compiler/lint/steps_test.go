@@ -39,6 +39,14 @@ func TestShellSyntax(t *testing.T) {
 	)
 }
 
+func TestEndlessNestingIsRefused(t *testing.T) {
+	deep := strings.Repeat("( ", 1<<20)
+	findings := lint.Run(compile(t, run(deep)))
+	if wantRules(t, findings, "shell-syntax"); !strings.Contains(findings[0].Message, "128 KiB") {
+		t.Error(findings[0].Message)
+	}
+}
+
 func TestMaskedFailure(t *testing.T) {
 	const slack = `url = "https://slack.com/api/chat.postMessage"`
 	check(t, "masked-failure",

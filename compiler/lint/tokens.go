@@ -110,7 +110,7 @@ func isPassword(value string) bool {
 func isPlaceholder(value string) bool {
 	lower := strings.ToLower(value)
 	switch lower {
-	case "password", "pass", "true", "false", "null", "none":
+	case "password", "pass", "secret", "true", "false", "null", "none":
 		return true
 	}
 	return strings.Contains(lower, "your") || strings.Contains(lower, "placeholder") || strings.Trim(lower, "x.*") == ""

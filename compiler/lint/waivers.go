@@ -1,10 +1,12 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"ravi/compiler/source"
 	"ravi/schema"
@@ -39,7 +41,7 @@ func (c *checker) checkRuleNames() {
 			c.record(routine, source.Finding{
 				Rule: source.CompileRule, Level: schema.LevelError, Address: address,
 				Message: fmt.Sprintf("No lint rule is called %q.", name),
-				Fix:     sentences(suggest.DidYouMean(name, ids), "`ravi explain` lists the rules."),
+				Fix:     cmp.Or(suggest.DidYouMean(name, ids), "The rules are "+strings.Join(ids, ", ")+"."),
 				Range:   c.narrow(c.attribute(address, attribute), name).Range,
 			})
 		}

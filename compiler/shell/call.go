@@ -143,7 +143,7 @@ func (c Call) code() (code, bool) {
 	if !isShell {
 		return code{}, false
 	}
-	for i, word := range c.Words[1 : max(1, len(c.Words)-1)] {
+	for i, word := range c.Words[1:max(1, len(c.Words)-1)] {
 		isFlags := strings.HasPrefix(word.Text, "-") && !strings.HasPrefix(word.Text, "--")
 		if next := c.Words[i+2]; isFlags && strings.HasSuffix(word.Text, "c") {
 			return code{next.Text, dialect}, !next.Varies

@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +12,13 @@ import (
 
 	"ravi/schema/expr"
 )
+
+// longest is the most that Linux passes in one argument. It also keeps the
+// parser, which recurses, within the stack.
+const longest = 128 << 10
+
+// ErrTooLong is the Err of code that is too long to read.
+var ErrTooLong = errors.New("it is over 128 KiB, the limit for one command")
 
 // Script is what a piece of shell code does.
 type Script struct {
@@ -64,6 +72,9 @@ func (r *Reader) Argv(argv []*expr.Expr) *Script {
 }
 
 func (r *Reader) read(c code) *Script {
+	if len(c.text) > longest {
+		return &Script{Err: ErrTooLong}
+	}
 	if script := r.scripts[c]; script != nil {
 		return script
 	}
