@@ -100,6 +100,9 @@ func (a *attributes) addPlain(prefix, name string, value reflect.Value) {
 		a.set(prefix+name, name+"."+value.String())
 	case "covers":
 		a.set(name, list(slices.Sorted(slices.Values(value.Interface().([]string)))))
+	case "locks", "bases":
+		// A move may leave these sets out of order.
+		a.set(prefix+name, list(each(slices.Sorted(slices.Values(value.Interface().([]string))), quoted)))
 	case "from_catalog":
 		a.set(prefix+"message_source", `"the topic's template"`)
 	default:

@@ -42,8 +42,8 @@ type differ struct {
 	findings []source.Finding
 
 	// These are worked out on first use.
-	reached      map[touch]bool
-	timings      map[timingKey]timing
+	reached map[touch]bool
+	timings map[timingKey]timing
 	keyless map[string][]string
 }
 

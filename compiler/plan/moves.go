@@ -238,7 +238,22 @@ func (r renamer) rows(e *expr.Expr, target string) *expr.Expr {
 			renamed.Args[i] = r.rows(arg, target)
 		}
 	}
+	if e.Op == expr.OpObject {
+		renamed.Args = inKeyOrder(renamed.Args)
+	}
 	return &renamed
+}
+
+// inKeyOrder sorts an object's members as the compiler does: only where every
+// key is known.
+func inKeyOrder(args []*expr.Expr) []*expr.Expr {
+	members := slices.Collect(slices.Chunk(args, 2))
+	if slices.ContainsFunc(members, func(member []*expr.Expr) bool { return member[0].Op != expr.OpLiteral }) {
+		return args
+	}
+	key := func(member []*expr.Expr) string { return expr.Raw(string(member[0].Value)).String() }
+	slices.SortStableFunc(members, func(a, b []*expr.Expr) int { return cmp.Compare(key(a), key(b)) })
+	return slices.Concat(members...)
 }
 
 func (r renamer) constantRows(value expr.Value, target string) expr.Value {

@@ -91,8 +91,7 @@ func (d *differ) noteContrast(c *Change, old, job *schema.Job) {
 		return
 	}
 	if old.Schedule != "" && job.Schedule != "" && zoneName(old) != zoneName(job) {
-		instead := listTicks([]time.Time{was.next[0].In(now.next[0].Location())}, false)
-		c.note(NoteZone, Caution, "The time zone changes from %s to %s. On the new clock, the next run would have been %s.", zoneName(old), zoneName(job), instead)
+		c.note(NoteZone, Caution, "The time zone changes from %s to %s: the next run %s.", zoneName(old), zoneName(job), shifted(now.next[0].Sub(was.next[0])))
 	}
 	if !old.At.IsZero() || !job.At.IsZero() || !c.touches("schedule", "every") {
 		return
@@ -107,6 +106,16 @@ func (d *differ) noteContrast(c *Change, old, job *schema.Job) {
 		}
 		c.note(NoteSchedule, risk, "Runs %s instead of %s.", rate(after), rate(before))
 	}
+}
+
+func shifted(by time.Duration) string {
+	switch {
+	case by < 0:
+		return "comes " + schema.Duration(-by).String() + " earlier"
+	case by > 0:
+		return "comes " + schema.Duration(by).String() + " later"
+	}
+	return "stays where it was"
 }
 
 // rate puts a year's ticks in the shortest period that holds one.
@@ -191,6 +200,11 @@ func clockChanges(spec string, now time.Time) []string {
 		if change.IsZero() || change.Sub(now) > year+day {
 			return notes
 		}
+		// On the last day of a leap year, ZoneBounds can give an end that has passed.
+		if !change.After(at) {
+			at = at.Add(day)
+			continue
+		}
 		shift := offsetOf(change) - offsetOf(at)
 		steady := time.FixedZone("", int(offsetOf(at).Seconds()))
 		wall, err := schedule.Cron(spec, steady)
@@ -206,7 +220,7 @@ func clockChanges(spec string, now time.Time) []string {
 			notes = append(notes, fmt.Sprintf("%s and skips %s: that run starts at %s.", text, clock, change.Format("15:04")))
 		case caught:
 			notes = append(notes, fmt.Sprintf("%s and repeats %s: the job runs the first time only.", text, clock))
-		case shift != 0 && at.Equal(now) && change.Sub(now) < 31*day:
+		case shift != 0 && change.Sub(now) < 31*day:
 			notes = append(notes, text+"; the job keeps to the local clock.")
 		}
 		at = change

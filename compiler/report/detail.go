@@ -1,6 +1,8 @@
 package report
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"ravi/compiler/plan"
@@ -17,12 +19,11 @@ type diffLine struct {
 
 // fieldLines shows the attributes that a change sets, alters and removes.
 func fieldLines(c *plan.Change) []diffLine {
-	if c.Action == plan.Delete {
-		return nil
-	}
+	// Of what is deleted, these are enough to tell what will no longer happen.
+	gist := []string{"description", "topic", "schedule", "every", "at", "covers", "base", "steps"}
 	var all []diffLine
 	for _, field := range c.Fields {
-		if field.IsFile() {
+		if field.IsFile() || c.Action == plan.Delete && !slices.Contains(gist, field.Path) {
 			continue
 		}
 		if block := blockLines(field); block != nil {
@@ -65,19 +66,32 @@ func markDifference(a, b *diffLine) {
 	b.from, b.to = start, len(b.text)-end
 }
 
-var unescapeText = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n", `\t`, "\t")
+var (
+	// escapeOrExpression finds, in a quoted template, the escapes that lie outside ${...}.
+	escapeOrExpression = regexp.MustCompile(`\\.|\$\$\{|\$\{(?:"(?:[^"\\]|\\.)*"|[^}"])*\}`)
+	unescapeText       = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n", `\t`, "\t")
+)
 
 // heredoc returns the text of a quoted value, and whether it is one.
 func heredoc(value string) (string, bool) {
 	if len(value) < 2 || value[0] != '"' || value[len(value)-1] != '"' {
 		return "", value == ""
 	}
-	return strings.TrimSuffix(unescapeText.Replace(value[1:len(value)-1]), "\n") + "\n", true
+	text := escapeOrExpression.ReplaceAllStringFunc(value[1:len(value)-1], func(found string) string {
+		if found[0] == '$' {
+			return found
+		}
+		return unescapeText.Replace(found)
+	})
+	return strings.TrimSuffix(text, "\n") + "\n", true
 }
 
 // blockLines shows text of several lines, such as a prompt, line by line. It is
 // nil for any other value.
 func blockLines(field plan.Field) []diffLine {
+	if !strings.Contains(field.Before, `\n`) && !strings.Contains(field.After, `\n`) {
+		return nil
+	}
 	before, wasText := heredoc(field.Before)
 	after, isText := heredoc(field.After)
 	if !wasText || !isText || before == after || max(strings.Count(before, "\n"), strings.Count(after, "\n")) < 2 {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,6 +10,9 @@ import (
 
 // commandPrefixes start a command anywhere in a line of a CI log.
 var commandPrefixes = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
+
+// commandLine is a line that GitHub reads as a command, however it is indented.
+var commandLine = regexp.MustCompile(`^((?:\pZ|\x1b\[[0-9;]*m)*)::`)
 
 // visible spells out whatever would move a terminal's cursor, end the line,
 // reorder it or go unseen. A tab becomes spaces.
@@ -58,9 +62,8 @@ type lines struct{ strings.Builder }
 // line adds one line, in which users' text has been through visible.
 func (l *lines) line(parts ...string) {
 	text := commandPrefixes.Replace(strings.Join(parts, ""))
-	// GitHub reads a line that starts with :: as a command, however it is indented.
-	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); strings.HasPrefix(rest, "::") {
-		text = text[:len(text)-len(rest)] + `\` + rest
+	if strings.Contains(text, "::") {
+		text = commandLine.ReplaceAllString(text, `$1\::`)
 	}
 	l.WriteString(strings.TrimRight(text, " "))
 	l.WriteByte('\n')

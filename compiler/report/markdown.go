@@ -84,6 +84,8 @@ func (r *Review) Markdown(w io.Writer) error {
 
 func (c *comment) full() bool { return c.Len() > MarkdownLimit }
 
+func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
 func name(text string) string { return code(head(text, longestName)) }
 
 func (c *comment) prose(text string) string { return prose(head(text, c.width)) }
@@ -118,7 +120,7 @@ func (c *comment) heading() {
 	default:
 		c.line("### ", c.icon(), " ", title, ": ", p.Summary.String())
 		c.line()
-		c.line("Plan: ", prose(head(c.baseline(), longestName)), strings.TrimSuffix(" · "+counts, " · "))
+		c.line(capital(prose(head(c.baseline(), longestName))), strings.TrimSuffix(" · "+counts, " · "))
 	}
 	c.line()
 	c.callout()
@@ -223,14 +225,13 @@ func (c *comment) gap() {
 
 func (c *comment) change(change *plan.Change) {
 	const inside = "  "
-	verb := strings.ToUpper(string(change.Action[:1])) + string(change.Action[1:])
-	c.line("- **", verb, "** ", subject(change, name))
+	c.line("- **", capital(string(change.Action)), "** ", subject(change, name))
 	if c.names && change.Risk() != plan.Danger {
 		return
 	}
 	c.notes(inside, change.Notes)
 	if fields := fieldLines(change); change.Action == plan.Update || c.routine {
-		c.diff(inside, "Attributes", fields, change.Action == plan.Update)
+		c.diff(inside, "Attributes", fields, change.Action != plan.Create)
 	}
 	for _, note := range change.Notes {
 		if note.Diff != "" {

@@ -9,7 +9,7 @@ var (
 	// token is a run of text with no space, but for those between quotes.
 	token = regexp.MustCompile("(?:`[^`\n]+`|\"(?:[^\"\\\\\n]|\\\\.)*\"|\\S)+")
 	// harmless is a word or a figure that neither Markdown nor GitHub acts on.
-	harmless = regexp.MustCompile(`^(?:\pL[\pL\pM]*(?:['’/-]\pL[\pL\pM]*)*|(?:UTC)?[+-]?\d\d:\d\d(?::\d\d)?|\d+(?:[.,]\d+)*\pL{0,3})$`)
+	harmless = regexp.MustCompile(`^(?:\pL[\pL\pM]*(?:['’/_-]\pL[\pL\pM]*)*|(?:UTC)?[+-]?\d\d:\d\d(?::\d\d)?|\d+(?:[.,]\d+)*\pL{0,3})$`)
 )
 
 // code returns text as a code span, where nothing is markup, a link or a mention.

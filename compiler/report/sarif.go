@@ -108,7 +108,8 @@ func (r *Review) SARIF(w io.Writer, version string, rules []Rule) error {
 	}
 	encoded, err := schema.Marshal(sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
 	if err == nil {
-		_, err = w.Write(append(encoded, '\n'))
+		// The same JSON, with nothing that a workflow's log reads as a command.
+		_, err = io.WriteString(w, strings.ReplaceAll(string(encoded), "##[", `##\u005b`)+"\n")
 	}
 	return err
 }
