@@ -45,7 +45,7 @@ func (d *differ) explainJob(c *Change, old, job *schema.Job) bool {
 	if old == nil {
 		old = new(schema.Job)
 	} else {
-		noteIdentity(c, old, job)
+		d.noteIdentity(c, old, job)
 		noteLostSteps(c, old, job)
 	}
 	noteMode(c, old, job)
@@ -82,8 +82,8 @@ func (d *differ) noteDeletion(c *Change) {
 }
 
 // noteIdentity warns where work that is done would no longer be recognised.
-// Keys outlive their runs, so no count of runs can rule that out.
-func noteIdentity(c *Change, old, job *schema.Job) {
+// A count of zero does not rule that out: a run may end before the apply.
+func (d *differ) noteIdentity(c *Change, old, job *schema.Job) {
 	var cause string
 	switch rekeyed := c.touches("idempotency_key"); {
 	case rekeyed && job.IdempotencyKey == nil:
@@ -97,7 +97,11 @@ func noteIdentity(c *Change, old, job *schema.Job) {
 	default:
 		return
 	}
-	c.note(NoteRepeats, Danger, "May repeat finished work: %s, so what it has done is no longer recognised.", cause)
+	done := "what it has done"
+	if runs := d.Impact.Jobs[c.Address].FinishedRuns; runs > 0 {
+		done = "the work of " + Count(runs, "run")
+	}
+	c.note(NoteRepeats, Danger, "May repeat finished work: %s, so %s is no longer recognised.", cause, done)
 }
 
 func readsZone(key *expr.Expr) bool {

@@ -6,8 +6,8 @@ import (
 )
 
 var (
-	// token is a run of text with no space, but for those between quotes.
-	token = regexp.MustCompile("(?:`[^`\n]+`|\"(?:[^\"\\\\\n]|\\\\.)*\"|\\S)+")
+	// token is a word, or a piece of HCL: it goes on through quotes, brackets and operators.
+	token = regexp.MustCompile("(?:`[^`]+`" + `|"(?:[^"\\]|\\.)*"|\w\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\{[^}]*\}| (?:[=!<>]=|[=<>]|&&|\|\|) |\S)+`)
 	// harmless is a word or a figure that neither Markdown nor GitHub acts on.
 	harmless = regexp.MustCompile(`^(?:\pL[\pL\pM]*(?:['’/_-]\pL[\pL\pM]*)*|(?:UTC)?[+-]?\d\d:\d\d(?::\d\d)?|\d+(?:[.,]\d+)*\pL{0,3})$`)
 )
@@ -83,7 +83,7 @@ func unpunctuate(word string) (start, core, end string) {
 }
 
 func unticked(word string) (string, bool) {
-	if len(word) > 2 && word[0] == '`' && word[len(word)-1] == '`' {
+	if len(word) > 2 && word[0] == '`' && strings.IndexByte(word[1:], '`') == len(word)-2 {
 		return word[1 : len(word)-1], true
 	}
 	return word, false

@@ -64,6 +64,21 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestMarkdownSetsTheHCLInASentenceAsCode(t *testing.T) {
+	for _, want := range []string{
+		"Set `on_error = \"notify-session:<name>\"` or `on_error = notifier.<name>` on the job.",
+		"Say why: `waive = { missing-sweep = \"...\" }`.",
+		"Find it with `where = contains(row.msg_ids, data.id)`, then stop.",
+		"Join them with `&&`, or use `argv = [\"bash\", \"-c\"]` (see `docs/lints.md`).",
+		"It runs at 09:15 (America/Sao_Paulo), 2 times a day; ask `@ops`.",
+	} {
+		review := &report.Review{Findings: []source.Finding{{Rule: "r", Message: strings.ReplaceAll(want, "`", "")}}}
+		if got := render(t, review, "markdown"); !strings.Contains(got, ": "+want+"\n") {
+			t.Errorf("no %s in:\n%s", want, got)
+		}
+	}
+}
+
 func TestColourMarksTheWordsThatDiffer(t *testing.T) {
 	field := plan.Field{Path: "argv", Before: `["echo", "olá", "x"]`, After: `["echo", "olé", "x"]`}
 	review := &report.Review{Plan: &plan.Plan{Changes: []plan.Change{{Action: plan.Update, Fields: []plan.Field{field}}}}}
