@@ -30,7 +30,10 @@ func rewriteText(e *expr.Expr, literal func(text string) *expr.Expr, value func(
 		for _, part := range e.Args {
 			joined.Add(rewriteText(part, literal, value))
 		}
-		return joined.Node()
+		if node := joined.Node(); len(node.Args) != 1 || node.Args[0].Op != expr.OpEscape {
+			return node
+		}
+		return joined.Node().Args[0]
 	case e.Op == expr.OpConditional:
 		return &expr.Expr{Op: e.Op, Args: []*expr.Expr{e.Args[0], rewriteText(e.Args[1], literal, value), rewriteText(e.Args[2], literal, value)}}
 	case isTextLoop(e):

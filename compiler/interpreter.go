@@ -121,13 +121,14 @@ func inspect(words []word) verdict {
 		return i.inspect(program, words[1:])
 	}
 	// Any program may be a launcher, as in `docker exec app sh -c CODE`.
-	for at := 1; at+1 < len(words); at++ {
+	var last verdict
+	for at := 1; at+1 < len(words) && last.culprit == nil; at++ {
 		program := path.Base(words[at].text)
 		if i, found := interpreterOf(program); found && words[at].known && strings.HasPrefix(words[at+1].text, "-") {
-			return i.inspect(program, words[at+1:])
+			last = i.inspect(program, words[at+1:])
 		}
 	}
-	return verdict{}
+	return last
 }
 
 func (l launcher) inspect(program string, args []word) verdict {

@@ -116,16 +116,8 @@ func (r *reader) forEach() map[string]cty.Value {
 func (u *unit) compileRoutine(of instance) {
 	u.routineAddress, u.each, u.jobBlocks = of.address, of.each, map[string]*hclsyntax.Block{}
 	r := u.open(u.language.Block("routine"), of.block, of.address)
+	jobs := r.declareJobs()
 	before := u.problems
-	var jobs []*hclsyntax.Block
-	for _, block := range of.block.Body.Blocks {
-		if spec := r.spec.Block(block.Type); spec != nil && u.claim(u.jobBlocks, spec, block) {
-			jobs = append(jobs, block)
-		} else if spec == nil && len(block.Labels) > 0 && u.jobBlocks[block.Labels[0]] == nil {
-			u.jobBlocks[block.Labels[0]] = block
-			u.brokenJobs = append(u.brokenJobs, of.address+"."+block.Labels[0])
-		}
-	}
 	if u.each == nil && slices.Contains(r.misspelt, "for_each") {
 		u.each = map[string]cty.Value{}
 	}
@@ -147,6 +139,20 @@ func (u *unit) compileRoutine(of instance) {
 			u.jobs = append(u.jobs, job)
 		}
 	}
+}
+
+// declareJobs returns the blocks of a routine that can be compiled.
+func (r *reader) declareJobs() []*hclsyntax.Block {
+	var jobs []*hclsyntax.Block
+	for _, block := range r.block.Body.Blocks {
+		if spec := r.spec.Block(block.Type); spec != nil && r.claim(r.jobBlocks, spec, block) {
+			jobs = append(jobs, block)
+		} else if spec == nil && len(block.Labels) > 0 && r.jobBlocks[block.Labels[0]] == nil {
+			r.jobBlocks[block.Labels[0]] = block
+			r.brokenJobs = append(r.brokenJobs, r.address+"."+block.Labels[0])
+		}
+	}
+	return jobs
 }
 
 func (r *reader) reach() schema.Reach {

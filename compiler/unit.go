@@ -94,6 +94,7 @@ func unless[T comparable](value, byDefault T) T {
 	return value
 }
 
-func problem(message, fix string, otherFixes ...string) *lower.Problem {
-	return &lower.Problem{Message: message, Fix: cmp.Or(fix, cmp.Or(otherFixes...))}
+// problem takes the first of its fixes that is not empty.
+func problem(message string, fixes ...string) *lower.Problem {
+	return &lower.Problem{Message: message, Fix: cmp.Or(fixes...)}
 }

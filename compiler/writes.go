@@ -107,7 +107,7 @@ func (r *stepReader) update() *schema.Update {
 }
 
 func (r *stepReader) checkTarget(update *schema.Update) {
-	const byID = "Name a row with base and id."
+	const byID = "name a row with base and id."
 	inJobWithRows := r.has&(language.Row|language.Rows) != 0
 	switch {
 	case r.isSet("id") && (r.isSet("base") || inJobWithRows):
@@ -116,11 +116,11 @@ func (r *stepReader) checkTarget(update *schema.Update) {
 	case !inJobWithRows && r.missed&language.Row != 0:
 		r.problems++
 	case !inJobWithRows:
-		r.fail(r.place.Header, "this update has no row to change", "Give the job a base. Or: "+byID)
+		r.fail(r.place.Header, "this update has no row to change", "Give the job a base, or "+byID)
 	case r.job.Batch:
-		r.fail(r.place.Header, "a batch has many rows, and an update changes one", "Remove batch, to run once for each row. Or: "+byID)
+		r.fail(r.place.Header, "a batch has many rows, and an update changes one", "Remove batch, to run once for each row, or "+byID)
 	case update.Base != r.job.Base && update.Base != "" && r.job.Base != "":
-		r.refuse("base", fmt.Sprintf("the job's row is in base %q, not %q", r.job.Base, update.Base), byID)
+		r.refuse("base", fmt.Sprintf("the job's row is in base %q, not %q", r.job.Base, update.Base), "Remove base, or "+byID)
 	}
 }
 

@@ -65,14 +65,15 @@ func (l *Lowerer) unroll(e *hclsyntax.ForExpr, over cty.Value) Term {
 	var yielded []operand
 	for key, value := range over.Elements() {
 		var turn []operand
-		l.with(func() { turn = l.turn(e) }, binding{name: e.KeyVar, value: key}, binding{name: e.ValVar, value: value})
+		var decided bool
+		l.with(func() { turn, decided = l.turn(e) }, binding{name: e.KeyVar, value: key}, binding{name: e.ValVar, value: value})
+		if !decided {
+			return l.runTimeLoop(e, operand{Term{Value: over}, e.CollExpr.Range()})
+		}
 		if bad, _ := survey(turn); bad {
 			return Term{}
 		}
 		yielded = append(yielded, turn...)
-	}
-	if e.CondExpr != nil && slices.ContainsFunc(yielded, func(o operand) bool { return o.Node == undecided }) {
-		return l.runTimeLoop(e, operand{Term{Value: over}, e.CollExpr.Range()})
 	}
 	if e.KeyExpr == nil {
 		return l.list(yielded, e.SrcRange)
@@ -80,25 +81,21 @@ func (l *Lowerer) unroll(e *hclsyntax.ForExpr, over cty.Value) Term {
 	return l.pairs(yielded, e.Group, e.SrcRange)
 }
 
-// undecided stands for a turn whose condition is known only at run time.
-var undecided = &expr.Expr{}
-
-// turn returns what one turn of a plan-time loop yields.
-func (l *Lowerer) turn(e *hclsyntax.ForExpr) []operand {
+// turn returns what one turn of a plan-time loop yields, unless its condition
+// is decided only at run time.
+func (l *Lowerer) turn(e *hclsyntax.ForExpr) (yielded []operand, decided bool) {
 	if e.CondExpr != nil {
 		switch test := l.condition(e.CondExpr); {
 		case test.Bad():
-			return []operand{test}
-		case test.Node != nil:
-			return []operand{{Term: Term{Node: undecided}}}
-		case test.Value.False():
-			return nil
+			return []operand{test}, true
+		case test.Node != nil || test.Value.False():
+			return nil, test.Node == nil
 		}
 	}
 	if e.KeyExpr == nil {
-		return []operand{l.operand(e.ValExpr)}
+		return []operand{l.operand(e.ValExpr)}, true
 	}
-	return []operand{l.key(e.KeyExpr), l.operand(e.ValExpr)}
+	return []operand{l.key(e.KeyExpr), l.operand(e.ValExpr)}, true
 }
 
 func (l *Lowerer) runTimeLoop(e *hclsyntax.ForExpr, over operand) Term {

@@ -4,6 +4,7 @@ package lower
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -199,7 +200,8 @@ func (l *Lowerer) fold(op expr.Op, name string, operands []operand, at hcl.Range
 	}
 	value, err := t.Node.Eval(&expr.Scope{Zone: l.Scope.Zone()})
 	if err != nil {
-		return l.failure(at, err.Error(), "")
+		// The error quotes the node, which the finding's place shows as it was written.
+		return l.failure(at, strings.TrimPrefix(err.Error(), t.Node.String()+": "), "")
 	}
 	return l.result(FromJSON(value), at)
 }

@@ -67,7 +67,9 @@ func (l *Lowerer) logic(op expr.Op, e *hclsyntax.BinaryOpExpr) Term {
 		case o.Known() && o.Value.True() != decisive:
 		case o.Node != nil && o.Node.Op == op:
 			for _, arg := range o.Node.Args {
-				kept = append(kept, operand{Term{Node: arg}, o.at})
+				if value, _ := arg.Constant(); value != expr.Bool(!decisive) {
+					kept = append(kept, operand{Term{Node: arg}, o.at})
+				}
 			}
 		default:
 			decided = o.Known() && len(kept) == 0
@@ -102,7 +104,7 @@ func isTest(e *expr.Expr) bool {
 func (l *Lowerer) condition(e hclsyntax.Expression) operand {
 	o := l.operand(e)
 	if o.Known() && (o.Value.IsNull() || o.Value.Type() != cty.Bool) {
-		o.Term = l.wrongType(o, "true or false")
+		o.Term = l.fold(expr.OpAnd, "", []operand{o, {Term{Value: cty.True}, o.at}}, o.at)
 	}
 	return o
 }

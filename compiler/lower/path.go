@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,7 +31,9 @@ func (l *Lowerer) path(e hclsyntax.Expression) Term {
 		b, _ := l.bound(func(b binding) bool { return b.symbol == root })
 		t, keys = l.variable(b, keys, at)
 	default:
-		t = l.lower(root)
+		if t = l.lower(root); t.Node != nil && t.Node.Op == expr.OpRef {
+			t, keys = l.name(t.Node.Name, append(keysOf(t.Node, at), keys...), at)
+		}
 	}
 	for i, key := range keys {
 		switch {
@@ -45,6 +48,14 @@ func (l *Lowerer) path(e hclsyntax.Expression) Term {
 		}
 	}
 	return t
+}
+
+func keysOf(ref *expr.Expr, at hcl.Range) []operand {
+	keys := make([]operand, len(ref.Path))
+	for i, segment := range ref.Path {
+		keys[i] = operand{Term{Value: cty.StringVal(segment)}, at}
+	}
+	return keys
 }
 
 // unchain returns what a chain starts from, and its keys in order.
@@ -149,9 +160,11 @@ func (l *Lowerer) index(collection cty.Value, key operand) Term {
 	case l.lenient > 0:
 		return Term{}
 	case isText && IsObject(collection):
+		// A large map may be asked by as many routines as it has keys.
+		const mostToCompare = 200
 		var names []string
-		for member := range collection.Elements() {
-			names = append(names, member.AsString())
+		if collection.LengthInt() <= mostToCompare {
+			names = slices.Collect(maps.Keys(collection.AsValueMap()))
 		}
 		return l.failure(key.at, fmt.Sprintf("this object has no key %q", name), suggest.DidYouMean(name, names))
 	}

@@ -90,6 +90,13 @@ func growth(name string, args []cty.Value) int {
 		return product
 	case "distinct":
 		return count(args[0]) * count(args[0]) / 8
+	case "yamldecode":
+		// The parser's time grows with the square of the nesting, of which this is the most.
+		nesting := 0
+		for _, opener := range []string{"[", "{", "- -", "? "} {
+			nesting += strings.Count(text(args[0]), opener)
+		}
+		return nesting * nesting / 1000
 	case "join":
 		return len(text(args[0])) * count(args[1]) / bytesPerUnit
 	case "split":
