@@ -49,7 +49,7 @@ type Project struct {
 // are findings it holds what did compile, which is fit for lints and nothing else.
 func Compile(files fs.FS, options Options) (*Project, []source.Finding) {
 	c := newCompilation(files)
-	top := c.unit()
+	top := c.newUnit()
 	top.declare(top.parseAll())
 	top.variables(options)
 	top.project()

@@ -117,7 +117,7 @@ func define[T any](u *unit, blockType string, compile func(r *reader, label stri
 
 // crossCheck checks what needs the whole project.
 func (u *unit) crossCheck(project *Project) {
-	if u.files.tooLarge() {
+	if u.address = ""; u.files.tooLarge() {
 		u.fail(hcl.Range{}, fmt.Sprintf("the shipped files are over the limit of %d MiB", maxShipped>>20),
 			"Narrow the globs in files, and fetch large data in a step.")
 	}

@@ -18,9 +18,8 @@ func (r *reader) expr(name string) *expr.Expr {
 	if !t.Known() {
 		return t.Node
 	}
-	r.lowerer.Nodes = r.place.Nodes
 	node := r.lowerer.Node(t, r.at(name))
-	r.place.Nodes = r.lowerer.Nodes
+	r.place.Nodes = r.lowerer.MoveNodes(r.place.Nodes)
 	return node
 }
 

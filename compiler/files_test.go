@@ -91,10 +91,13 @@ func TestSourceFiles(t *testing.T) {
 }
 
 func TestVariablePrecedence(t *testing.T) {
-	text := `routine "r" { description = "${var.a} ${var.b} ${var.c} ${var.d} ${var.e}" }`
-	for _, name := range "abcde" {
-		text += "\nvariable \"" + string(name) + `" { default = "default" }`
-	}
+	const text = `
+routine "r" { description = "${var.a} ${var.b} ${var.c} ${var.d} ${var.e}" }
+variable "a" {}
+variable "b" {}
+variable "c" {}
+variable "d" { default = "default" }
+variable "e" { default = "default" }`
 	project := mustCompile(t, oneFile(text), compiler.Options{
 		Vars: map[string]string{"a": "flag"},
 		VarFiles: []compiler.File{

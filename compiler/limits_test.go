@@ -15,11 +15,11 @@ func TestLimits(t *testing.T) {
 		return "locals {\n a = " + strings.Repeat(open, depth) + inner + strings.Repeat(shut, depth) + "\n}"
 	}
 	doubling := func(first, form string) string {
-		text := "locals {\n a0 = " + first + "\n"
+		lines := []string{"a0 = " + first}
 		for i := 1; i < 60; i++ {
-			text += fmt.Sprintf(" a%d = %s\n", i, strings.ReplaceAll(form, "@", fmt.Sprint("local.a", i-1)))
+			lines = append(lines, fmt.Sprintf("a%d = %s", i, strings.ReplaceAll(form, "@", fmt.Sprint("local.a", i-1))))
 		}
-		return text + "}"
+		return "locals {\n" + strings.Join(lines, "\n") + "\n}"
 	}
 	for name, c := range map[string]struct{ text, want string }{
 		"100 levels":   {nest("[", "1", "]", 100), ""},
@@ -42,6 +42,7 @@ func TestLimits(t *testing.T) {
 		"exponent":     {`locals { a = "a${1e99999999}" }`, work},
 		"text":         {doubling(`"abcdefgh"`, `"${@}${@}"`), work},
 		"lists":        {doubling("1", "[@, @]"), work},
+		"project":      {"locals { a = format(\"%3000000s\", \"\") }\nroutine \"r\" {\n for_each = range(1000)\n owner = local.a\n}", "limit of 100 million"},
 		"jobs":         {"routine \"r\" {\n for_each = [for i in range(1000) : i]\n" + strings.Repeat("cron \"c\" {}\n", 101) + "}", "100,000 jobs"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -48,7 +48,7 @@ func (c *compilation) evaluate(name string) {
 		return
 	}
 	c.evaluating = append(c.evaluating, name)
-	own := c.unit()
+	own := c.newUnit()
 	l.value = own.lowerer.Lower(l.attribute.Expr).Value
 	l.done, l.findings = true, own.findings
 	c.evaluating = c.evaluating[:len(c.evaluating)-1]

@@ -166,9 +166,8 @@ func (r *reader) term(name string) (t lower.Term, set bool) {
 		t = r.read[i].term
 	} else {
 		r.unit.address, r.attribute = r.address, &r.spec.Attributes[r.spec.Index(name)]
-		r.lowerer.Nodes = r.place.Nodes
 		t = r.lowerer.Lower(attribute.Expr)
-		r.place.Nodes = r.lowerer.Nodes
+		r.place.Nodes = r.lowerer.MoveNodes(r.place.Nodes)
 		if r.attribute.Required && t.Known() && t.Value.IsNull() {
 			r.refuse(name, name+" cannot be null", "")
 			t = lower.Term{}

@@ -49,7 +49,7 @@ func (u *unit) routines() []*unit {
 	}
 	units := make([]*unit, len(instances))
 	inParallel(len(instances), func(i int) {
-		own := u.compilation.unit()
+		own := u.newUnit()
 		own.compileRoutine(instances[i])
 		if instances[i].dry() {
 			own.routine, own.jobs, own.brokenJobs, own.places = nil, nil, nil, nil

@@ -36,7 +36,7 @@ type place struct {
 	block   *source.Block
 }
 
-func (c *compilation) unit() *unit {
+func (c *compilation) newUnit() *unit {
 	u := &unit{compilation: c}
 	u.lowerer = lower.Lowerer{Library: c.library, Scope: u}
 	u.zone = c.defaults.zone

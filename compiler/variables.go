@@ -140,7 +140,7 @@ func (r *reader) parseGiven(text, origin string, kind cty.Type, byDefault given)
 
 // aside lowers an expression that is in no file, and hands back its findings.
 func (u *unit) aside(e hclsyntax.Expression) (lower.Term, []source.Finding) {
-	other := u.compilation.unit()
+	other := u.newUnit()
 	other.literal = true
 	t := other.lowerer.Lower(e)
 	return t, other.findings

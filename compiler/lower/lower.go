@@ -51,9 +51,8 @@ func (t Term) Bad() bool { return t.Node == nil && !t.Known() }
 type Lowerer struct {
 	Library *Library
 	Scope   Scope
-	// Nodes gathers the place of each node that is made.
-	Nodes []source.Node
 
+	nodes    []source.Node
 	bindings []binding
 	depth    int
 	// lenient is above zero inside try and untaken branches, where only mistakes
@@ -86,6 +85,13 @@ func (l *Lowerer) Node(t Term, at hcl.Range) *expr.Expr {
 		return nil
 	}
 	return l.place(expr.Literal(value), at).Node
+}
+
+// MoveNodes appends the places of the nodes that were made since it was last called.
+func (l *Lowerer) MoveNodes(into []source.Node) []source.Node {
+	into = append(into, l.nodes...)
+	l.nodes = l.nodes[:0]
+	return into
 }
 
 func (l *Lowerer) lower(e hclsyntax.Expression) Term {
@@ -192,9 +198,9 @@ func (l *Lowerer) build(op expr.Op, name string, operands []operand, at hcl.Rang
 // fold evaluates a node of literals with the runner's own evaluator, so that an
 // operator or a function cannot give one answer now and another later.
 func (l *Lowerer) fold(op expr.Op, name string, operands []operand, at hcl.Range) Term {
-	placed := len(l.Nodes)
+	placed := len(l.nodes)
 	t := l.build(op, name, operands, at)
-	l.Nodes = l.Nodes[:placed]
+	l.nodes = l.nodes[:placed]
 	if t.Bad() {
 		return t
 	}
@@ -214,7 +220,7 @@ func (l *Lowerer) result(value cty.Value, at hcl.Range) Term {
 }
 
 func (l *Lowerer) place(node *expr.Expr, at hcl.Range) Term {
-	l.Nodes = append(l.Nodes, source.Node{Expr: node, Range: at})
+	l.nodes = append(l.nodes, source.Node{Expr: node, Range: at})
 	return Term{Node: node}
 }
 
@@ -249,8 +255,8 @@ func (l *Lowerer) attempt(e hclsyntax.Expression) (o operand, ok bool) {
 
 // skip checks an expression whose value is not needed.
 func (l *Lowerer) skip(e hclsyntax.Expression) bool {
-	placed := len(l.Nodes)
+	placed := len(l.nodes)
 	_, ok := l.attempt(e)
-	l.Nodes = l.Nodes[:placed]
+	l.nodes = l.nodes[:placed]
 	return ok
 }
