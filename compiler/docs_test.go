@@ -75,7 +75,7 @@ func tables() map[string]string {
 		"trigger":   attributeTable(routine.Block("trigger").Attributes, everyJob),
 		"cron":      attributeTable(routine.Block("cron").Attributes, everyJob),
 		"sweep":     attributeTable(routine.Block("sweep").Attributes, routine.Block("cron").Attributes),
-		"functions": "At both times: " + codes(expr.FunctionNames()) + ".\n\nAt plan time only: " + codes(lower.NewLibrary().PlanTimeFunctions()) + ".\n",
+		"functions": "On any value: " + codes(expr.FunctionNames()) + ".\n\nOn plan-time values only: " + codes(lower.NewLibrary().PlanTimeFunctions()) + ".\n",
 	}
 	for _, step := range steps.Blocks {
 		all[step.Type] = attributeTable(step.Attributes, external)

@@ -33,7 +33,7 @@ func File(name string, text []byte) (*hclsyntax.Body, []source.Finding) {
 	}
 	file, diagnostics := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
 	if diagnostics.HasErrors() {
-		return nil, firstCause(diagnostics)
+		return nil, firstCause(diagnostics, text)
 	}
 	return file.Body.(*hclsyntax.Body), nil
 }
@@ -59,7 +59,7 @@ func parseExpression(name string, text []byte, lex lexer, parse parser) (hclsynt
 	}
 	e, diagnostics := parse(text, name, hcl.InitialPos)
 	if diagnostics.HasErrors() {
-		return nil, firstCause(diagnostics)
+		return nil, firstCause(diagnostics, text)
 	}
 	return e, nil
 }
@@ -76,7 +76,7 @@ func Explain(d *hcl.Diagnostic) (message, fix string) {
 
 // firstCause keeps the earliest diagnostic alone: after a syntax error the
 // parser is guessing, and what else it says is mostly an echo.
-func firstCause(diagnostics hcl.Diagnostics) []source.Finding {
+func firstCause(diagnostics hcl.Diagnostics, text []byte) []source.Finding {
 	first := diagnostics[0]
 	for _, d := range diagnostics {
 		if d.Subject != nil && first.Subject != nil && d.Subject.Start.Line < first.Subject.Start.Line {
@@ -88,6 +88,10 @@ func firstCause(diagnostics hcl.Diagnostics) []source.Finding {
 		at = *first.Subject
 	}
 	message, fix := Explain(first)
+	if first.Summary == "Invalid character" {
+		// It is often one that an editor does not show.
+		message += fmt.Sprintf(" %+q", at.SliceBytes(text))
+	}
 	if strings.Contains(first.Summary, "interpolation") || strings.Contains(first.Summary, "template") {
 		fix += " To keep ${ or %{ as text, write $${ or %%{."
 	}
