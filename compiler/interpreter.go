@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ravi/compiler/lower"
+	"ravi/compiler/shell"
 	"ravi/schema/expr"
 )
 
@@ -78,32 +79,6 @@ func interpreterOf(program string) (interpreter, bool) {
 	return interpreter{}, false
 }
 
-// launcher says how a program that starts another one takes its own arguments.
-type launcher struct {
-	valued   []string
-	operands int
-	// joins says that all the rest goes to a shell, as one line.
-	joins bool
-}
-
-func launcherOf(program string) (launcher, bool) {
-	switch program {
-	case "env":
-		return launcher{valued: []string{"-u", "-C", "--unset", "--chdir"}}, true
-	case "sudo", "doas":
-		return launcher{valued: []string{"-u", "-g", "-C", "-D", "-h", "-p", "-R", "-T", "-U", "--user", "--group", "--chdir"}}, true
-	case "nice", "ionice", "stdbuf", "xargs":
-		return launcher{valued: []string{"-n", "-c", "-i", "-o", "-e", "-I", "-P", "-d", "-L"}}, true
-	case "nohup", "setsid", "time", "exec", "command", "busybox":
-		return launcher{}, true
-	case "timeout", "flock", "chroot":
-		return launcher{valued: []string{"-k", "-s", "-w", "--signal", "--kill-after"}, operands: 1}, true
-	case "ssh", "su", "runuser", "watch":
-		return launcher{joins: true}, true
-	}
-	return launcher{}, false
-}
-
 // inspect follows a command line to the code that it runs.
 func inspect(words []word) verdict {
 	if len(words) == 0 {
@@ -114,13 +89,16 @@ func inspect(words []word) verdict {
 			Fix: "Name the program in the file. To choose among a few, give each a step with when."}}
 	}
 	program := path.Base(words[0].text)
-	if l, found := launcherOf(program); found {
-		return l.inspect(program, words[1:])
+	if slices.Contains([]string{"ssh", "su", "runuser", "watch"}, program) {
+		return allCode(program, words[1:])
+	}
+	if wrapper, found := shell.WrapperOf(program); found {
+		return inspectWrapped(wrapper, program, words[1:])
 	}
 	if i, found := interpreterOf(program); found {
 		return i.inspect(program, words[1:])
 	}
-	// Any program may be a launcher, as in `docker exec app sh -c CODE`.
+	// Any program may be a wrapper, as in `docker exec app sh -c CODE`.
 	var last verdict
 	for at := 1; at+1 < len(words) && last.culprit == nil; at++ {
 		program := path.Base(words[at].text)
@@ -131,20 +109,17 @@ func inspect(words []word) verdict {
 	return last
 }
 
-func (l launcher) inspect(program string, args []word) verdict {
-	if l.joins {
-		return allCode(program, args)
-	}
+func inspectWrapped(wrapper shell.Wrapper, program string, args []word) verdict {
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case program == "env" && (strings.HasPrefix(arg.text, "-S") || strings.HasPrefix(arg.text, "--split-string")),
 			program == "flock" && (arg.text == "-c" || arg.text == "--command"):
 			return allCode(program, args[i:])
-		case arg.known && slices.Contains(l.valued, arg.text):
+		case arg.known && wrapper.TakesValue(arg.text):
 			i++
 		case strings.Contains(arg.text, "="), arg.known && strings.HasPrefix(arg.text, "-"):
-		case l.operands > 0 && arg.text != "":
-			l.operands--
+		case wrapper.Operands > 0 && arg.text != "":
+			wrapper.Operands--
 		default:
 			return inspect(args[i:])
 		}
@@ -152,6 +127,7 @@ func (l launcher) inspect(program string, args []word) verdict {
 	return verdict{}
 }
 
+// allCode judges arguments that a program hands to a shell as one line.
 func allCode(program string, args []word) verdict {
 	if i := slices.IndexFunc(args, func(w word) bool { return !w.known }); i >= 0 {
 		v := asCode(args[i], program)

@@ -3,9 +3,8 @@ package compiler
 import (
 	"strings"
 
-	shsyntax "mvdan.cc/sh/v3/syntax"
-
 	"ravi/compiler/lower"
+	"ravi/compiler/shell"
 	"ravi/schema"
 	"ravi/schema/expr"
 )
@@ -15,21 +14,21 @@ const passAsData = `Pass it in env and read it as "$NAME", give it to a program 
 func (r *stepReader) shell() *schema.Shell {
 	r.exactlyOne("command", "argv", "script")
 	r.needs("script", "args")
-	shell := &schema.Shell{
+	process := &schema.Shell{
 		Command: r.filled("command"), Argv: r.arguments("argv"), Script: r.script(), Args: r.arguments("args"),
 		Env: r.environment(), EnvFile: r.filled("env_file"), Stdin: r.expr("stdin"), Dir: r.filled("dir"),
 	}
 	if value, known := r.value("argv"); known && lower.IsList(value) && value.LengthInt() == 0 {
 		r.refuse("argv", "argv names no program", `Write argv = ["program", "argument"].`)
 	}
-	argv := shell.Argv
-	if isOutside(shell.Stdin) {
-		argv = append(argv[:len(argv):len(argv)], firstCommand(shell.Command)...)
+	argv := process.Argv
+	if process.Command != "" && isOutside(process.Stdin) {
+		argv = firstCommand(process.Command)
 	}
 	if len(argv) > 0 {
-		r.checkArgv(argv, shell.Stdin)
+		r.checkArgv(argv, process.Stdin)
 	}
-	return shell
+	return process
 }
 
 func (r *stepReader) checkArgv(argv []*expr.Expr, stdin *expr.Expr) {
@@ -49,21 +48,16 @@ func (r *stepReader) checkArgv(argv []*expr.Expr, stdin *expr.Expr) {
 
 // firstCommand returns the words of the command that gets a shell line's stdin.
 func firstCommand(line string) []*expr.Expr {
-	// A line that does not parse has no such command.
-	file, err := shsyntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return nil
-	}
-	for node := range shsyntax.Preorder(file) {
-		if call, ok := node.(*shsyntax.CallExpr); ok && len(call.Args) > 0 {
-			words := make([]*expr.Expr, len(call.Args))
-			for i, arg := range call.Args {
-				words[i] = expr.Literal(expr.Text(line[arg.Pos().Offset():arg.End().Offset()]))
-			}
-			return words
+	var words []*expr.Expr
+	for _, call := range new(shell.Reader).Command(line).Calls {
+		for _, word := range call.Words {
+			words = append(words, plain(word.Text))
+		}
+		if len(words) > 0 {
+			break
 		}
 	}
-	return nil
+	return words
 }
 
 func (r *stepReader) script() string {

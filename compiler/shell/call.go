@@ -85,36 +85,50 @@ func (c Call) Builtin() bool {
 	return false
 }
 
-// wrapper describes a program that runs the rest of its arguments.
-type wrapper struct {
-	// valued has the one-letter flags that take a value.
+// Wrapper describes a program that runs the rest of its arguments.
+type Wrapper struct {
+	// valued has the one-letter flags that take a value, and long the others.
 	valued string
-	// operands counts the arguments between the flags and the command.
-	operands int
+	long   []string
+	// Operands counts the arguments between the flags and the command.
+	Operands int
 }
 
-func (c Call) wrapper() (wrapper, bool) {
-	switch c.Name() {
-	case "exec", "nohup", "setsid":
-		return wrapper{}, true
-	case "command":
-		return wrapper{}, !c.Has("-v") && !c.Has("-V")
+// WrapperOf returns how a program takes its own arguments, if it is a wrapper.
+func WrapperOf(program string) (Wrapper, bool) {
+	switch program {
+	case "exec", "nohup", "setsid", "command":
+		return Wrapper{}, true
 	case "env":
-		return wrapper{valued: "uC"}, true
+		return Wrapper{valued: "uC", long: []string{"--unset", "--chdir"}}, true
 	case "nice", "ionice":
-		return wrapper{valued: "cn"}, true
+		return Wrapper{valued: "cn"}, true
 	case "sudo", "doas":
-		return wrapper{valued: "ughpCD"}, true
+		return Wrapper{valued: "ughpCDRTU", long: []string{"--user", "--group", "--chdir"}}, true
+	case "stdbuf":
+		return Wrapper{valued: "ioe"}, true
 	case "time":
-		return wrapper{valued: "fo"}, true
+		return Wrapper{valued: "fo"}, true
 	case "timeout":
-		return wrapper{valued: "ks", operands: 1}, true
+		return Wrapper{valued: "ks", long: []string{"--signal", "--kill-after"}, Operands: 1}, true
 	case "flock":
-		return wrapper{valued: "wE", operands: 1}, !c.Has("-c")
+		return Wrapper{valued: "wE", Operands: 1}, true
 	case "xargs":
-		return wrapper{valued: "adEILnPs"}, true
+		return Wrapper{valued: "adEILnPs"}, true
 	}
-	return wrapper{}, false
+	return Wrapper{}, false
+}
+
+// TakesValue reports whether the argument after a flag is the flag's value.
+func (w Wrapper) TakesValue(flag string) bool {
+	return len(flag) == 2 && flag[0] == '-' && strings.Contains(w.valued, flag[1:]) || slices.Contains(w.long, flag)
+}
+
+func (c Call) wrapper() (Wrapper, bool) {
+	if c.Name() == "command" && (c.Has("-v") || c.Has("-V")) || c.Name() == "flock" && c.Has("-c") {
+		return Wrapper{}, false
+	}
+	return WrapperOf(c.Name())
 }
 
 // wrapped returns the command that a wrapper starts.
@@ -125,11 +139,11 @@ func (c Call) wrapped() []Word {
 	}
 	for i := 1; i < len(c.Words); i++ {
 		switch text := c.Words[i].Text; {
-		case len(text) == 2 && text[0] == '-' && strings.Contains(w.valued, text[1:]):
+		case w.TakesValue(text):
 			i++
 		case strings.HasPrefix(text, "-"), strings.Contains(text, "="):
-		case w.operands > 0:
-			w.operands--
+		case w.Operands > 0:
+			w.Operands--
 		default:
 			return c.Words[i:]
 		}
