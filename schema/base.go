@@ -10,6 +10,8 @@ import (
 type Base struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
+	// Timezone is the project's, where a view of the base reads the time.
+	Timezone string `json:"timezone,omitempty"`
 	// Fields and Views are sorted by name.
 	Fields []Field `json:"fields,omitempty"`
 	Views  []View  `json:"views,omitempty"`

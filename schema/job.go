@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"bytes"
+	"reflect"
 	"time"
 
 	"ravi/schema/expr"
@@ -116,6 +118,17 @@ type File struct {
 	Path string `json:"path"`
 	// Hash is the Digest of the content.
 	Hash string `json:"hash"`
+}
+
+// Equal reports whether two jobs are the same once stored.
+func (j *Job) Equal(other *Job) bool {
+	if reflect.DeepEqual(j, other) {
+		return true
+	}
+	// An empty list and none differ in memory only.
+	a, errA := Marshal(j)
+	b, errB := Marshal(other)
+	return errA == nil && errB == nil && bytes.Equal(a, b)
 }
 
 // DisplayName returns the name that people know the job by.

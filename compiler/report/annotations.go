@@ -71,7 +71,7 @@ func concerns(notes []plan.Note) []string {
 func (r *Review) annotate(out *strings.Builder, level string, at hcl.Range, title, message string) {
 	fmt.Fprintf(out, "::%s ", level)
 	if at.Filename != "" {
-		fmt.Fprintf(out, "file=%s,", escapeProperty.Replace(visible(r.path(at.Filename))))
+		fmt.Fprintf(out, "file=%s,", escapeProperty.Replace(Printable(r.path(at.Filename))))
 	}
 	if at.Start.Line > 0 {
 		fmt.Fprintf(out, "line=%d,endLine=%d,", at.Start.Line, max(at.Start.Line, at.End.Line))
@@ -82,7 +82,7 @@ func (r *Review) annotate(out *strings.Builder, level string, at hcl.Range, titl
 	}
 	shown := strings.Split(message, "\n")
 	for i, line := range shown {
-		shown[i] = visible(line)
+		shown[i] = Printable(line)
 	}
-	fmt.Fprintf(out, "title=%s::%s\n", escapeProperty.Replace(visible(title)), escapeData.Replace(strings.Join(shown, "\n")))
+	fmt.Fprintf(out, "title=%s::%s\n", escapeProperty.Replace(Printable(title)), escapeData.Replace(strings.Join(shown, "\n")))
 }

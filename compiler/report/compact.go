@@ -108,7 +108,7 @@ func (r *roll) total() int {
 	return total
 }
 
-func label(text string) string { return visible(head(text, longestName)) }
+func label(text string) string { return Printable(head(text, longestName)) }
 
 func groupLine(group, rest string) string {
 	if group == "" {

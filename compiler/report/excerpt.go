@@ -72,7 +72,7 @@ func (q quoter) excerpt(at hcl.Range) (excerpt, bool) {
 			e.text, e.after = head(e.text, widestRange), ""
 		}
 	}
-	e.before, e.text, e.after = visible(e.before), visible(e.text), visible(e.after)
+	e.before, e.text, e.after = Printable(e.before), Printable(e.text), Printable(e.after)
 	return e, true
 }
 

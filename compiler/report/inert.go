@@ -14,9 +14,9 @@ var commandPrefixes = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
 // commandLine is a line that GitHub reads as a command, however it is indented.
 var commandLine = regexp.MustCompile(`^((?:\pZ|\x1b\[[0-9;]*m)*)::`)
 
-// visible spells out whatever would move a terminal's cursor, end the line,
+// Printable spells out whatever would move a terminal's cursor, end the line,
 // reorder it or go unseen. A tab becomes spaces.
-func visible(text string) string {
+func Printable(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return commandPrefixes.Replace(text)
 	}

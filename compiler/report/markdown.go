@@ -256,7 +256,7 @@ func (c *comment) diff(indent, title string, all []diffLine, open bool) {
 	}
 	var content []string
 	for _, l := range all[:min(len(all), c.diffLines)] {
-		content = append(content, l.lead()+visible(l.cut(c.width)))
+		content = append(content, l.lead()+Printable(l.cut(c.width)))
 	}
 	if rest := len(all) - len(content); rest > 0 {
 		content = append(content, "… and "+plan.Count(rest, "more line"))

@@ -14,7 +14,7 @@ var (
 
 // code returns text as a code span, where nothing is markup, a link or a mention.
 func code(text string) string {
-	text = visible(text)
+	text = Printable(text)
 	if strings.TrimSpace(text) == "" || strings.ContainsAny(text[:1]+text[len(text)-1:], "` ") {
 		text = " " + text + " "
 	}
@@ -49,7 +49,7 @@ func prose(text string) string {
 		start, core, end := unpunctuate(word)
 		name, isTicked := unticked(core)
 		// At the start of a line, "1." would begin a list.
-		isPlain := harmless.MatchString(core) && visible(core) == core && (i > 0 || end == "" || core[0] > '9')
+		isPlain := harmless.MatchString(core) && Printable(core) == core && (i > 0 || end == "" || core[0] > '9')
 		if isPlain || isTicked || start != "" {
 			flush("")
 		}

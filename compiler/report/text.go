@@ -54,7 +54,7 @@ func (r *Review) Text(w io.Writer, colour bool) error {
 
 // paint makes text visible and, on a colour terminal, gives it a style.
 func (t *terminal) paint(s style, text string) string {
-	if text = visible(text); !t.colour || s == plain || text == "" {
+	if text = Printable(text); !t.colour || s == plain || text == "" {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
@@ -106,7 +106,7 @@ func (t *terminal) note(indent string, note plan.Note) {
 		t.line(indent, t.paint(cyan, "# "+note.Text))
 	}
 	if note.Private != "" {
-		t.line(indent, "  ", visible(note.Private))
+		t.line(indent, "  ", Printable(note.Private))
 	}
 }
 
@@ -140,7 +140,7 @@ func (t *terminal) finding(f source.Finding) {
 		about += " in " + f.Address
 	}
 	cause, more, _ := strings.Cut(f.Message, "\n")
-	t.line(place, t.paint(colour.with(bold), string(f.Level)+":"), " ", visible(cause), " ", t.paint(dim, "["+about+"]"))
+	t.line(place, t.paint(colour.with(bold), string(f.Level)+":"), " ", Printable(cause), " ", t.paint(dim, "["+about+"]"))
 	if e, found := t.excerpt(f.Range); found {
 		numbered, blank := e.gutters()
 		t.line(indent, t.paint(dim, numbered), e.line())
@@ -154,7 +154,7 @@ func (t *terminal) finding(f source.Finding) {
 func (t *terminal) paragraph(label, text string) {
 	lead := t.paint(bold, label)
 	for line := range strings.Lines(text) {
-		t.line(indent, lead, visible(strings.TrimSuffix(line, "\n")))
+		t.line(indent, lead, Printable(strings.TrimSuffix(line, "\n")))
 		lead = strings.Repeat(" ", len(label))
 	}
 }

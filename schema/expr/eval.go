@@ -60,6 +60,12 @@ type AbsentError struct{ Path string }
 
 func (e *AbsentError) Error() string { return e.Path + " is absent" }
 
+// IsAbsent reports whether err is an *AbsentError.
+func IsAbsent(err error) bool {
+	_, isAbsent := errors.AsType[*AbsentError](err)
+	return isAbsent
+}
+
 // Tests meet absent and null values all the time, so inside the evaluator these
 // are bare signals; the words are made only when one gets out.
 var (

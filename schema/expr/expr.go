@@ -3,6 +3,7 @@
 package expr
 
 import (
+	"cmp"
 	"encoding/json"
 	"iter"
 )
@@ -113,4 +114,12 @@ func (e *Expr) Reads(name string) bool {
 		return true
 	}
 	return false
+}
+
+// Both returns a test that holds where a and b do. A nil test always holds.
+func Both(a, b *Expr) *Expr {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return &Expr{Op: OpAnd, Args: []*Expr{a, b}}
 }

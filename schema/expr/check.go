@@ -1,0 +1,60 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Check refuses a form that no compiler would have made, such as one that came
+// over the network, so that evaluating it can trust its shape.
+func (e *Expr) Check() error {
+	for node := range e.Nodes() {
+		least, most, err := node.operands()
+		if err != nil {
+			return err
+		}
+		if count := len(node.Args); count < least || count > most || slices.Contains(node.Args, nil) {
+			return fmt.Errorf("%s %s cannot have %d operands", node.Op, node.Name, count)
+		}
+	}
+	return nil
+}
+
+func (e *Expr) operands() (least, most int, err error) {
+	switch e.Op {
+	case OpLiteral:
+		if len(e.Value) == 0 {
+			err = errors.New("a literal has no value")
+		}
+		return 0, 0, err
+	case OpRef:
+		return 0, 0, nil
+	case OpNot, OpNegate, OpEscape, OpPlaceholder:
+		return 1, 1, nil
+	case OpIndex, OpTextTest, OpEqual, OpNotEqual, OpLess, OpLessEqual, OpGreater, OpGreaterEqual,
+		OpAdd, OpSubtract, OpMultiply, OpDivide, OpModulo:
+		return 2, 2, nil
+	case OpConditional:
+		return 3, 3, nil
+	case OpAnd, OpOr, OpTemplate, OpList:
+		return 0, math.MaxInt, nil
+	case OpObject:
+		return 0, len(e.Args) &^ 1, nil
+	case OpFor:
+		if len(e.Path) != 2 {
+			err = errors.New("a for does not name its variables")
+		}
+		return 3, 4, err
+	case OpCall:
+		least, most, found := Arity(e.Name)
+		if most < 0 {
+			most = math.MaxInt
+		}
+		if found {
+			return least, most, nil
+		}
+	}
+	return 0, 0, fmt.Errorf("%s %s is not known", e.Op, e.Name)
+}
