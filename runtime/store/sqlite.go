@@ -1,0 +1,150 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3/driver"
+)
+
+// FileName is the SQLite database within a state directory.
+const FileName = "ravi.db"
+
+const (
+	// walLimit is the size past which the write-ahead log is emptied by force.
+	walLimit = 64 << 20
+
+	connectionPragmas = "_pragma=busy_timeout(10000)&_pragma=synchronous(full)&_pragma=cache_size(-16000)" +
+		"&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(33554432)"
+)
+
+// Open opens the store in a state directory, or returns ErrNoStore.
+func Open(ctx context.Context, dir string) (*Store, error) {
+	path, err := filepath.Abs(filepath.Join(dir, FileName))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNoStore
+	}
+	s, err := openSQLite(ctx, fileURL(path)+"?mode=rw&"+connectionPragmas, path, mostReaders)
+	if err != nil {
+		return nil, fmt.Errorf("opening %s: %w", path, err)
+	}
+	return s, nil
+}
+
+// Create is Open, but makes the directory and the store where there are none.
+func Create(ctx context.Context, dir string) (*Store, error) {
+	s, err := Open(ctx, dir)
+	if !errors.Is(err, ErrNoStore) {
+		return s, err
+	}
+	if err := createFile(ctx, dir); err != nil {
+		return nil, fmt.Errorf("creating a store in %s: %w", dir, err)
+	}
+	return Open(ctx, dir)
+}
+
+// createFile links a ready database into place, so that processes which start
+// together never race to set its journal mode.
+func createFile(ctx context.Context, dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(dir, FileName+".new-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	path, err := filepath.Abs(draft.Name())
+	if err := errors.Join(err, draft.Close()); err != nil {
+		return err
+	}
+	s, err := openSQLite(ctx, fileURL(path)+"?_pragma=auto_vacuum(incremental)&_pragma=journal_mode(wal)", path, 0)
+	if err != nil {
+		return err
+	}
+	if err := s.Close(); err != nil {
+		return err
+	}
+	if err := os.Link(path, filepath.Join(dir, FileName)); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// InMemory returns an empty store that lasts until it is closed.
+func InMemory(ctx context.Context) (*Store, error) {
+	return openSQLite(ctx, "file::memory:", "", 0)
+}
+
+func fileURL(path string) string {
+	return (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String()
+}
+
+func openSQLite(ctx context.Context, source, path string, readers int) (*Store, error) {
+	// With modeof, the log files are as private as the database.
+	if path != "" {
+		source += "&modeof=" + url.PathEscape(path)
+	}
+	db, err := driver.Open(source)
+	if err != nil {
+		return nil, err
+	}
+	s := newStore(db, dialect{
+		beginWrite: "BEGIN IMMEDIATE",
+		beginRead:  "BEGIN",
+		rewrite:    func(query string) string { return strings.ReplaceAll(query, "$", "?") },
+		tidy:       func(ctx context.Context, conn *sql.Conn) error { return tidySQLite(ctx, conn, path) },
+	}, readers)
+	if err := s.migrate(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'migrations'`); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func tidySQLite(ctx context.Context, conn *sql.Conn, path string) error {
+	var free int
+	if err := conn.QueryRowContext(ctx, `PRAGMA freelist_count`).Scan(&free); err != nil {
+		return err
+	}
+	// A little free space is cheaper to reuse than to give back and take again.
+	const slack = 256
+	if free > slack {
+		if _, err := conn.ExecContext(ctx, `PRAGMA incremental_vacuum(8192); PRAGMA wal_checkpoint(PASSIVE)`); err != nil {
+			return err
+		}
+	}
+	// Readers that always overlap keep SQLite from ever restarting the log by itself.
+	if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > walLimit {
+		_, err := conn.ExecContext(ctx, `PRAGMA busy_timeout(250); PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout(10000)`)
+		return err
+	}
+	return nil
+}
+
+// Backup writes a consistent copy of the store to a new file, which works as
+// the ravi.db of a state directory.
+func (s *Store) Backup(ctx context.Context, path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err = file.Close(); err == nil {
+		err = s.withSession(ctx, s.readers, func(session *session) error {
+			return session.conn.Raw(func(conn any) error { return conn.(driver.Conn).Raw().Backup("main", fileURL(path)) })
+		})
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// Tx is one transaction. The first statement that fails spoils it: from then on
+// writes do nothing, reads find nothing, and Read or Write returns the error.
+// So callers need no error path of their own, and cannot mistake a full disk
+// for a failure of the work that they were recording.
+type Tx struct {
+	// Control is written back when a write transaction commits.
+	Control Control
+
+	ctx     context.Context
+	session *session
+	dialect *dialect
+	wrote   bool
+	err     error
+}
+
+// Spoiled reports whether a statement has failed.
+func (tx *Tx) Spoiled() bool { return tx.err != nil }
+
+// Spoil fails the transaction, for stored data that makes no sense.
+func (tx *Tx) Spoil(err error) {
+	if tx.err == nil {
+		tx.err = err
+	}
+}
+
+// Atomically undoes what work wrote when it returns an error.
+func (tx *Tx) Atomically(work func() error) error {
+	tx.script("SAVEPOINT work")
+	err := work()
+	if err != nil {
+		tx.script("ROLLBACK TO work")
+	}
+	tx.script("RELEASE work")
+	return err
+}
+
+// script runs statements that take no arguments.
+func (tx *Tx) script(statements string) {
+	if tx.err == nil {
+		_, tx.err = tx.session.conn.ExecContext(tx.ctx, statements)
+	}
+}
+
+func (tx *Tx) prepared(query string) *sql.Stmt {
+	if tx.err != nil {
+		return nil
+	}
+	statement := tx.session.statements[query]
+	if statement == nil {
+		if statement, tx.err = tx.session.conn.PrepareContext(tx.ctx, tx.dialect.rewrite(query)); tx.err != nil {
+			return nil
+		}
+		tx.session.statements[query] = statement
+	}
+	return statement
+}
+
+// exec runs a write and returns how many rows it touched.
+func (tx *Tx) exec(query string, args ...any) int64 {
+	statement := tx.prepared(query)
+	if statement == nil {
+		return 0
+	}
+	result, err := statement.ExecContext(tx.ctx, args...)
+	if err != nil {
+		tx.Spoil(err)
+		return 0
+	}
+	touched, err := result.RowsAffected()
+	tx.Spoil(err)
+	tx.wrote = tx.wrote || touched > 0
+	return touched
+}
+
+// list runs a query and reads each of its rows with scan.
+func list[T any](tx *Tx, scan func(*sql.Rows) (T, error), query string, args ...any) []T {
+	statement := tx.prepared(query)
+	if statement == nil {
+		return nil
+	}
+	rows, err := statement.QueryContext(tx.ctx, args...)
+	if err != nil {
+		tx.Spoil(err)
+		return nil
+	}
+	defer rows.Close()
+	var items []T
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			tx.Spoil(err)
+			return nil
+		}
+		items = append(items, item)
+	}
+	tx.Spoil(rows.Err())
+	return items
+}
+
+// first is list for a query of one row at most. With none it gives the zero value.
+func first[T any](tx *Tx, scan func(*sql.Rows) (T, error), query string, args ...any) (item T) {
+	if items := list(tx, scan, query, args...); len(items) > 0 {
+		return items[0]
+	}
+	return item
+}
+
+func column[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
