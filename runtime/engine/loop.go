@@ -1,0 +1,275 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"ravi/runtime/action"
+	"ravi/runtime/store"
+	"ravi/schema/fault"
+)
+
+const (
+	// lookInterval is how often an idle loop looks at the wall clock, which a
+	// timer does not follow through a sleep, and for the writes of other processes.
+	lookInterval = 500 * time.Millisecond
+	// retryInterval is the wait after the store has failed.
+	retryInterval = 250 * time.Millisecond
+	// killWait is how long a stopping loop waits for the steps that it has cut short.
+	killWait = 10 * time.Second
+
+	mostCommands = 256
+)
+
+var errStopped = fault.New(fault.Unavailable, "the runner is stopping").Try("Try again.")
+
+// LoopConfig is what a Loop works with.
+type LoopConfig struct {
+	Store  *store.Store
+	Worlds *Worlds
+	Now    func() time.Time
+	Logger *slog.Logger
+	// Runner is this runner's name, different at every start.
+	Runner  string
+	Workers int
+	Retain  time.Duration
+	// Grace is how long steps may go on once the loop is told to stop.
+	Grace time.Duration
+	// RunStep tries an external step, and ends it when its context does.
+	RunStep func(context.Context, Try, action.Request) action.Result
+}
+
+// Loop runs turns: it takes all the commands that are waiting into one
+// transaction, commits it, and only then lets its effects go.
+type Loop struct {
+	LoopConfig
+	// WorldChanged and OutboxFilled each get a signal when there is something new to look at.
+	WorldChanged, OutboxFilled chan struct{}
+
+	commands chan *command
+	stopped  chan struct{}
+	failure  atomic.Pointer[error]
+
+	// The rest belongs to Run.
+	steps      *stepPool
+	upSince    time.Time
+	lastTurn   time.Time
+	wakeAt     time.Time
+	serial     int64
+	generation string
+	draining   bool
+	// mustRecover is set at the start, and after a commit that may or may not have happened.
+	mustRecover bool
+}
+
+type command struct {
+	do func(*Turn) error
+	// committed runs on the loop once the turn is.
+	committed func()
+	err       error
+	done      chan struct{}
+}
+
+// NewLoop returns a loop that is not running yet.
+func NewLoop(config LoopConfig) *Loop {
+	l := &Loop{
+		LoopConfig:   config,
+		WorldChanged: make(chan struct{}, 1),
+		OutboxFilled: make(chan struct{}, 1),
+		commands:     make(chan *command),
+		stopped:      make(chan struct{}),
+		mustRecover:  true,
+	}
+	l.steps = newStepPool(l)
+	return l
+}
+
+// Do runs a command in the next turn, and returns once that is committed.
+func (l *Loop) Do(ctx context.Context, do func(*Turn) error) error {
+	return l.submit(ctx, &command{do: do})
+}
+
+func (l *Loop) submit(ctx context.Context, c *command) error {
+	c.done = make(chan struct{})
+	select {
+	case l.commands <- c:
+		<-c.done
+		return c.err
+	case <-l.stopped:
+		return errStopped
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// Failure returns why the last turn could not be committed, or nil.
+func (l *Loop) Failure() error {
+	if failure := l.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+// Run runs turns until ctx ends and the steps that were going then have ended.
+func (l *Loop) Run(ctx context.Context) {
+	defer l.steps.wait()
+	defer close(l.stopped)
+	l.upSince = l.Now()
+	l.wakeAt = l.upSince
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	stop := ctx.Done()
+	var graceOver, giveUp <-chan time.Time
+	for !l.draining || l.steps.count() > 0 {
+		select {
+		case c := <-l.commands:
+			l.turn(l.drain(c))
+		case <-timer.C:
+			if l.isDue() {
+				l.turn(l.drain())
+			}
+		case <-stop:
+			l.draining, stop, graceOver = true, nil, time.After(l.Grace)
+			if going := l.steps.count(); going > 0 {
+				l.Logger.Info("waiting for steps to end", "steps", going, "grace", l.Grace)
+			}
+		case <-graceOver:
+			l.steps.interrupt()
+			giveUp = time.After(killWait)
+		case <-giveUp:
+			return
+		}
+		timer.Reset(l.sleep())
+	}
+}
+
+func (l *Loop) sleep() time.Duration {
+	if l.wakeAt.IsZero() {
+		return lookInterval
+	}
+	return min(lookInterval, l.wakeAt.Sub(l.Now()))
+}
+
+// drain adds what is waiting now. Nothing waits for a batch to fill.
+func (l *Loop) drain(batch ...*command) []*command {
+	for len(batch) < mostCommands {
+		select {
+		case c := <-l.commands:
+			batch = append(batch, c)
+		default:
+			return batch
+		}
+	}
+	return batch
+}
+
+func (l *Loop) isDue() bool {
+	now := l.Now()
+	if !l.wakeAt.IsZero() && !now.Before(l.wakeAt) || now.Before(l.lastTurn.Add(-clockSlack)) {
+		return true
+	}
+	var serial int64
+	err := l.Store.Read(context.Background(), func(tx *store.Tx) error {
+		serial = tx.Control.Serial
+		return nil
+	})
+	return err != nil || serial != l.serial
+}
+
+func (l *Loop) turn(batch []*command) {
+	var effects Effects
+	var control *store.Control
+	var othersWrote bool
+	err := l.Store.Write(context.Background(), func(tx *store.Tx) error {
+		control, othersWrote, l.lastTurn = &tx.Control, tx.Control.Serial != l.serial, l.Now()
+		t := Begin(tx, l.Worlds, Env{
+			Now: l.lastTurn, Runner: l.Runner, UpSince: l.upSince, Retain: l.Retain,
+			Workers: l.Workers, Busy: l.steps.count(), Draining: l.draining,
+		})
+		if l.mustRecover {
+			t.Recover(func(runner string, try Try) bool { return runner != l.Runner || !l.steps.has(try) })
+		}
+		for _, c := range batch {
+			c.err = c.do(t)
+		}
+		effects = t.End()
+		return nil
+	})
+	l.noteFailure(err)
+	for _, c := range batch {
+		if err != nil {
+			c.err = unavailable(err)
+		} else if c.committed != nil {
+			c.committed()
+		}
+		close(c.done)
+	}
+	if err != nil {
+		l.mustRecover, l.wakeAt = true, l.Now().Add(retryInterval)
+		return
+	}
+	l.mustRecover, l.wakeAt, l.serial = false, effects.WakeAt, control.Serial
+	l.release(effects)
+	if effects.Publish || othersWrote {
+		signal(l.OutboxFilled)
+	}
+	if control.Generation != l.generation {
+		l.generation = control.Generation
+		signal(l.WorldChanged)
+	}
+}
+
+func (l *Loop) release(effects Effects) {
+	for _, start := range effects.Start {
+		l.steps.start(start)
+	}
+	for _, run := range effects.Kill {
+		l.steps.kill(run)
+	}
+	logEffects(l.Logger, effects)
+	if effects.Tidy {
+		if err := l.Store.Tidy(context.Background()); err != nil {
+			l.Logger.Warn("could not give unused space back", "error", err)
+		}
+	}
+}
+
+func (l *Loop) noteFailure(err error) {
+	switch was := l.failure.Swap(&err); {
+	case err != nil && (was == nil || *was == nil):
+		l.Logger.Error("nothing is acknowledged or started until the store works again", "error", err)
+	case err == nil && was != nil && *was != nil:
+		l.Logger.Info("the store works again")
+	}
+}
+
+// unavailable tells a caller that nothing was written, and that it may try again.
+func unavailable(err error) error {
+	if _, isStore := errors.AsType[*store.Failure](err); isStore {
+		return fault.New(fault.Unavailable, "%v", err).Try("Nothing was written; try again.")
+	}
+	return err
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// Alone runs a command in a turn of its own, for a process that is not the
+// runner: work is queued, and nothing starts.
+func Alone(ctx context.Context, s *store.Store, worlds *Worlds, now func() time.Time, do func(*Turn) error) error {
+	return unavailable(s.Write(ctx, func(tx *store.Tx) error {
+		t := Begin(tx, worlds, Env{Now: now()})
+		if err := do(t); err != nil {
+			return err
+		}
+		t.End()
+		return nil
+	}))
+}
