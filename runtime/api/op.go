@@ -1,0 +1,145 @@
+// Package api is the one way to read and change a store: for the command line
+// with no runner up, and through a runner's socket.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	"ravi/runtime/engine"
+	"ravi/schema/fault"
+)
+
+// Role is what a caller may do. Each includes those before it.
+type Role int
+
+// The roles.
+const (
+	RoleRead Role = iota + 1
+	RolePlan
+	RoleOperate
+	RoleApply
+	// RoleOwner is whoever can open the state directory.
+	RoleOwner
+)
+
+// Caller is who is asking.
+type Caller struct {
+	engine.Caller
+	Role Role
+}
+
+// Op is one operation, from its request to its answer.
+type Op[In, Out any] struct {
+	name string
+	role Role
+	// forSteps lets a step's own credential call it, though that otherwise only reads.
+	forSteps bool
+	// creates makes the store where there is none.
+	creates bool
+	do      func(*call, In) (Out, error)
+}
+
+// call is one use of an operation.
+type call struct {
+	*Service
+	ctx context.Context
+	by  Caller
+}
+
+// Call does the operation, wherever the client leads.
+func (op Op[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err error) {
+	if c.remote != nil {
+		err = c.remote.post(ctx, op.name, in, &out)
+		// A runner that has just stopped never got the request, and left the store free.
+		if !errors.Is(err, errNoRunner) || c.state == "" {
+			return out, err
+		}
+	}
+	service, err := c.local(ctx, op.creates)
+	if err != nil {
+		return out, err
+	}
+	return op.run(&call{service, ctx, c.caller}, in)
+}
+
+func (op Op[In, Out]) run(c *call, in In) (out Out, err error) {
+	isStep := c.by.Try.Run != 0
+	switch {
+	case c.by.Role >= op.role || isStep && op.forSteps:
+		return op.do(c, in)
+	case isStep:
+		return out, fault.New(fault.Forbidden, "a step's credential can read, write rows and emit events, but not %s", op.name)
+	}
+	return out, fault.New(fault.Forbidden, "this token's role does not allow %s", op.name)
+}
+
+// operation is an Op of any types.
+type operation interface {
+	path() string
+	serve(c *call, request io.Reader) (any, error)
+}
+
+func (op Op[In, Out]) path() string { return pathPrefix + op.name }
+
+func (op Op[In, Out]) serve(c *call, request io.Reader) (any, error) {
+	var in In
+	if err := json.NewDecoder(request).Decode(&in); err != nil {
+		if tooLarge, is := errors.AsType[*http.MaxBytesError](err); is {
+			return nil, fault.New(fault.LimitExceeded, "the request is over the limit of %d MiB", tooLarge.Limit>>20)
+		}
+		return nil, fault.New(fault.InvalidInput, "the request for %s cannot be read: %v", op.name, err)
+	}
+	return op.run(c, in)
+}
+
+func operations() []operation {
+	return []operation{
+		review, Apply, Revisions, RevisionBundle, Backup,
+		Emit, Status, Why,
+		Jobs, ShowJob, Pause, RunNow, TestTrigger,
+		Runs, ShowRun, Logs, Retry, Resolve, Cancel,
+		Bases, ShowBase, Subscribe, AddRows, GetRow, QueryRows, UpdateRow, RowHistory,
+	}
+}
+
+// Page asks for a part of a list. A Limit of zero asks for all of it.
+type Page struct {
+	Limit  int `json:"limit,omitempty"`
+	Offset int `json:"offset,omitempty"`
+}
+
+// List is a part of a list, with the length of the whole.
+type List[T any] struct {
+	Items []T `json:"items"`
+	Total int `json:"total"`
+}
+
+func (p Page) bounds(total int) (from, to int) {
+	from = min(max(p.Offset, 0), total)
+	if p.Limit <= 0 {
+		return from, total
+	}
+	return from, from + min(p.Limit, total-from)
+}
+
+// pageOf returns a page of all, each as view shows it.
+func pageOf[T, V any](all []T, page Page, view func(T) V) List[V] {
+	from, to := page.bounds(len(all))
+	return List[V]{Items: each(all[from:to], view), Total: len(all)}
+}
+
+// each never returns nil, which JSON would show as null.
+func each[T, V any](items []T, view func(T) V) []V {
+	views := make([]V, len(items))
+	for i, item := range items {
+		views[i] = view(item)
+	}
+	return views
+}
+
+// None is the request or answer of an operation that needs none.
+type None struct{}

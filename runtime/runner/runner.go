@@ -1,0 +1,256 @@
+// Package runner puts a runner together: the store, the engine's loop, the bus,
+// the steps and the socket.
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"ravi/runtime/action"
+	"ravi/runtime/api"
+	"ravi/runtime/bus"
+	"ravi/runtime/engine"
+	"ravi/runtime/store"
+	"ravi/schema"
+)
+
+// The defaults of a Config.
+const (
+	DefaultWorkers = 64
+	DefaultGrace   = 30 * time.Second
+	DefaultRetain  = 30 * 24 * time.Hour
+)
+
+// Config is how a runner is set up.
+type Config struct {
+	State string
+	// NATS is an outside server's URL. Without one the runner has its own.
+	NATS, NATSCreds string
+	SecretsDir      string
+	PassEnv         []string
+	Workers         int
+	Grace, Retain   time.Duration
+	// Heartbeat is a URL to ping each minute while all is well.
+	Heartbeat string
+
+	// Executable is this program, and Environ its environment.
+	Executable string
+	Environ    []string
+	Now        func() time.Time
+	Logger     *slog.Logger
+	// Prepare, where set, may apply a project before any work starts.
+	Prepare func(context.Context, *api.Service) error
+}
+
+// Runner is a running runner.
+type Runner struct {
+	config  Config
+	upSince time.Time
+	service *api.Service
+	bus     *bus.Bus
+	intake  *bus.Intake
+	steps   *action.Runner
+	loop    *engine.Loop
+
+	// following makes one Follow wait for another. followed is the generation that intake is on.
+	following sync.Mutex
+	followed  *string
+	// stops undoes each thing that Start did, and runs last first.
+	stops []func() error
+}
+
+// Start returns once events are being taken.
+func Start(ctx context.Context, config Config) (*Runner, error) {
+	r := &Runner{config: config, upSince: config.Now()}
+	if err := r.start(ctx); err != nil {
+		return nil, errors.Join(err, r.Stop())
+	}
+	return r, nil
+}
+
+func (r *Runner) start(ctx context.Context) error {
+	if err := checkHeartbeat(r.config.Heartbeat); err != nil {
+		return err
+	}
+	if err := r.openStore(ctx); err != nil {
+		return err
+	}
+	if r.config.Prepare != nil {
+		if err := r.config.Prepare(ctx, r.service); err != nil {
+			return err
+		}
+	}
+	if err := r.openOutside(ctx); err != nil {
+		return err
+	}
+	if err := r.startLoop(); err != nil {
+		return err
+	}
+	r.onStop(func() error {
+		r.intake.Stop()
+		return nil
+	})
+	r.Follow(ctx)
+	r.checkDaemon(ctx)
+	r.background(r.followApplies)
+	r.background(r.watchDaemon)
+	if r.config.Heartbeat != "" {
+		r.background(r.beat)
+	}
+	return nil
+}
+
+func (r *Runner) openStore(ctx context.Context) error {
+	lock, err := lockState(r.config.State)
+	if err != nil {
+		return err
+	}
+	r.onStop(lock.Close)
+	s, err := store.Create(ctx, r.config.State)
+	if err != nil {
+		return err
+	}
+	r.onStop(s.Close)
+	r.service = &api.Service{Store: s, Worlds: &engine.Worlds{}, Now: r.config.Now}
+	return nil
+}
+
+// openOutside opens the bus, and the runner of steps, which waits until the
+// processes of an earlier runner have ended.
+func (r *Runner) openOutside(ctx context.Context) (err error) {
+	c := r.config
+	var storeID string
+	if err := r.service.Store.Read(ctx, func(tx *store.Tx) error {
+		storeID = tx.Control.StoreID
+		return nil
+	}); err != nil {
+		return err
+	}
+	if r.bus, err = bus.Open(ctx, bus.Config{Dir: c.State, URL: c.NATS, CredsFile: c.NATSCreds, StoreID: storeID, Logger: c.Logger}); err != nil {
+		return err
+	}
+	r.onStop(r.bus.Close)
+	if r.steps, err = action.Open(ctx, action.Config{
+		Dir: c.State, Executable: c.Executable, Environ: c.Environ, PassEnv: c.PassEnv, SecretsDir: c.SecretsDir,
+		Blob: r.blob, Daemon: r.bus, Logger: c.Logger,
+	}); err != nil {
+		return err
+	}
+	r.onStop(r.steps.Close)
+	return nil
+}
+
+func (r *Runner) blob(ctx context.Context, hash string) (content []byte, err error) {
+	err = r.service.Store.Read(ctx, func(tx *store.Tx) error {
+		var found bool
+		if content, found = tx.Blob(hash); !found {
+			return fmt.Errorf("the store has no file %s", hash)
+		}
+		return nil
+	})
+	return content, err
+}
+
+// startLoop starts the socket before the loop, and so stops it after: steps call
+// it to their end.
+func (r *Runner) startLoop() error {
+	socket, err := api.Listen(r.config.State)
+	if err != nil {
+		return err
+	}
+	c, credentials := r.config, api.NewCredentials()
+	r.loop = engine.NewLoop(engine.LoopConfig{
+		Store: r.service.Store, Worlds: r.service.Worlds, Now: c.Now, Logger: c.Logger,
+		Runner: rand.Text(), Workers: c.Workers, Retain: c.Retain, Grace: c.Grace,
+		RunStep: func(ctx context.Context, try engine.Try, request action.Request) action.Result {
+			request.Env = []string{"RAVI_SERVER=" + api.SocketScheme + socket.Path, "RAVI_TOKEN=" + credentials.For(try)}
+			return r.steps.Run(ctx, request)
+		},
+	})
+	r.intake = r.bus.Intake(sink{r})
+	r.service.Runner = r
+	r.serve(socket, r.service.Handler(api.OnSocket(credentials)))
+	r.background(r.loop.Run)
+	r.background(r.sendOutbox)
+	return nil
+}
+
+func (r *Runner) serve(socket *api.Socket, handler http.Handler) {
+	const patience = 5 * time.Second
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: patience, ErrorLog: slog.NewLogLogger(r.config.Logger.Handler(), slog.LevelWarn)}
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(socket) }()
+	r.onStop(func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		if server.Shutdown(ctx) != nil {
+			return server.Close()
+		}
+		if err := <-served; !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+}
+
+func (r *Runner) onStop(stop func() error) { r.stops = append(r.stops, stop) }
+
+// background runs work until its turn to stop comes.
+func (r *Runner) background(work func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var group sync.WaitGroup
+	group.Go(func() { work(ctx) })
+	r.onStop(func() error {
+		cancel()
+		group.Wait()
+		return nil
+	})
+}
+
+// Stop stops intake, lets steps end within the grace, and closes everything.
+func (r *Runner) Stop() (err error) {
+	for _, stop := range slices.Backward(r.stops) {
+		err = errors.Join(err, stop())
+	}
+	return err
+}
+
+// Service returns the runner's operations.
+func (r *Runner) Service() *api.Service { return r.service }
+
+// Do runs a command in the next turn.
+func (r *Runner) Do(ctx context.Context, do func(*engine.Turn) error) error {
+	return r.loop.Do(ctx, do)
+}
+
+// IntakeKind says how a topic would be heard.
+func (r *Runner) IntakeKind(ctx context.Context, pattern string) (schema.IntakeKind, error) {
+	return r.bus.KindOf(ctx, pattern)
+}
+
+// Info describes the runner.
+func (r *Runner) Info() api.RunnerInfo {
+	info := api.RunnerInfo{PID: os.Getpid(), UpSince: r.upSince.UTC(), NATS: r.bus.URL()}
+	if err := r.loop.Failure(); err != nil {
+		info.StoreError = err.Error()
+	}
+	return info
+}
+
+// await returns false when ctx ends before something comes on c.
+func await[T any](ctx context.Context, c <-chan T) bool {
+	select {
+	case <-c:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
