@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"ravi/runtime/api"
+	"ravi/schema"
+	"ravi/schema/expr"
+	"ravi/schema/suggest"
+)
+
+// listFlags is what every list takes.
+type listFlags struct {
+	api.Page
+	fields []string
+}
+
+// add declares the flags. A limit of zero lists all by default.
+func (f *listFlags) add(command *cobra.Command, limit int) {
+	flags := command.Flags()
+	flags.StringSliceVar(&f.fields, "fields", nil, "print only these `fields`, such as id,name")
+	flags.IntVar(&f.Limit, "limit", limit, "print at most this many; 0 for all")
+	flags.IntVar(&f.Offset, "offset", 0, "skip this many first")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if f.Limit < 0 || f.Offset < 0 {
+			return usage("--limit and --offset cannot be negative")
+		}
+		return nil
+	}
+}
+
+// column is one column of a list as text.
+type column[T any] struct {
+	title string
+	cell  func(T) string
+}
+
+// listing is a list as JSON.
+type listing struct {
+	Total   int          `json:"total"`
+	HasMore bool         `json:"hasMore"`
+	Items   []expr.Value `json:"items"`
+}
+
+// printList prints a list, and says so when it is only a part.
+func printList[T any](a *app, flags listFlags, list api.List[T], columns ...column[T]) error {
+	items, err := pickFields(list.Items, flags.fields)
+	if err != nil {
+		return err
+	}
+	shown := flags.Offset + len(items)
+	err = a.print(listing{list.Total, shown < list.Total, items}, func(w io.Writer) {
+		if len(flags.fields) > 0 {
+			writeTable(w, items, fieldColumns(flags.fields)...)
+		} else {
+			writeTable(w, list.Items, columns...)
+		}
+	})
+	if !a.json {
+		a.notePart(len(items), shown, list.Total)
+	}
+	return err
+}
+
+func (a *app) notePart(count, shown, total int) {
+	switch {
+	case total == 0:
+		fmt.Fprintln(a.Stderr, "There are none.")
+	case shown < total:
+		fmt.Fprintf(a.Stderr, "This is %d of %d. For more: --offset %d, or --limit 0 for all.\n", count, total, shown)
+	case count < total:
+		fmt.Fprintf(a.Stderr, "This is %d of %d.\n", count, total)
+	}
+}
+
+// pickFields encodes items with only the fields named, or with all. A name may
+// be a path, as in values.status.
+func pickFields[T any](items []T, fields []string) ([]expr.Value, error) {
+	known := jsonFields(reflect.TypeFor[T]())
+	for _, field := range fields {
+		if name, _, _ := strings.Cut(field, "."); !slices.Contains(known, name) {
+			return nil, usage("there is no field %q; the fields are %s", field, strings.Join(known, ", ")).Suggest(suggest.Nearest(name, known))
+		}
+	}
+	picked := make([]expr.Value, len(items))
+	for i, item := range items {
+		encoded, err := schema.Marshal(item)
+		if err != nil {
+			return nil, err
+		}
+		if picked[i] = expr.Raw(string(encoded)); len(fields) > 0 {
+			members := make([]expr.Member, len(fields))
+			for j, field := range fields {
+				members[j] = expr.Member{Key: field, Value: picked[i].Get(strings.Split(field, ".")...)}
+			}
+			picked[i] = expr.Object(members...)
+		}
+	}
+	return picked, nil
+}
+
+// jsonFields returns the names under which a struct's fields are encoded.
+func jsonFields(t reflect.Type) (names []string) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	for _, field := range reflect.VisibleFields(t) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func fieldColumns(fields []string) []column[expr.Value] {
+	columns := make([]column[expr.Value], len(fields))
+	for i, field := range fields {
+		columns[i] = column[expr.Value]{field, func(item expr.Value) string { return item.Get(field).String() }}
+	}
+	return columns
+}
+
+// writeTable writes nothing for no items.
+func writeTable[T any](w io.Writer, items []T, columns ...column[T]) {
+	if len(items) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	writeRow := func(cell func(column[T]) string) {
+		cells := make([]string, len(columns))
+		for i, c := range columns {
+			cells[i] = printableLine(cell(c))
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	writeRow(func(c column[T]) string { return strings.ToUpper(c.title) })
+	for _, item := range items {
+		writeRow(func(c column[T]) string { return c.cell(item) })
+	}
+	_ = table.Flush() // w keeps its own error
+}
+
+// pair is a labelled line of a show command.
+type pair struct{ label, value string }
+
+// writePairs leaves out those with no value.
+func writePairs(w io.Writer, pairs ...pair) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, p := range pairs {
+		if p.value != "" {
+			fmt.Fprintf(table, "%s:\t%s\n", p.label, printableLine(p.value))
+		}
+	}
+	_ = table.Flush() // w keeps its own error
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+)
+
+// The groups of the help page.
+const (
+	groupReview = "review"
+	groupRun    = "run"
+	groupManage = "manage"
+)
+
+func (a *app) root() *cobra.Command {
+	root := group("ravi", "Routines as code: plan them, apply them, run them durably")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return flagError(command, err) })
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.state, "state", "", "the state `directory` (RAVI_STATE; default $XDG_STATE_HOME/ravi)")
+	flags.StringVar(&a.server, "server", "", "reach a runner at this `URL` (RAVI_SERVER, with RAVI_TOKEN)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object")
+	add := func(id, title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: id, Title: title})
+		for _, command := range commands {
+			command.GroupID = id
+			root.AddCommand(command)
+		}
+	}
+	add(groupReview, "Review and apply:", a.reviewCommands()...)
+	add(groupRun, "Run and watch:", a.runCommands()...)
+	add(groupManage, "Jobs and state:", a.manageCommands()...)
+	root.AddCommand(a.versionCommand())
+	return root
+}
+
+func (a *app) execute(ctx context.Context) (err error) {
+	root := a.root()
+	root.SetArgs(a.Args)
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.PersistentPreRun = func(command *cobra.Command, _ []string) { a.command = command }
+	command, err := root.ExecuteContextC(ctx)
+	if a.command == nil {
+		// Parsing stopped early, maybe before it came to --json.
+		a.command, a.json = command, a.json || slices.Contains(a.Args, "--json")
+	}
+	return err
+}

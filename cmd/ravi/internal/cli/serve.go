@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ravi/runtime/api"
+	"ravi/runtime/runner"
+	"ravi/schema"
+)
+
+type serveOptions struct {
+	runner.Config
+	grace, retain schema.Duration
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	o := serveOptions{grace: schema.Duration(runner.DefaultGrace), retain: schema.Duration(runner.DefaultRetain)}
+	command := &cobra.Command{
+		Use:     "serve",
+		Short:   "Run what was applied, until stopped",
+		Example: "  ravi serve",
+		Args:    takes(0, 0),
+		RunE:    func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), o) },
+	}
+	flags := command.Flags()
+	flags.StringVar(&o.NATS, "nats", "", "take events from the NATS server at this `URL`, not from a built-in one")
+	flags.StringVar(&o.NATSCreds, "nats-creds", "", "the credentials `file` for that server")
+	flags.StringVar(&o.SecretsDir, "secrets-dir", "", "a `directory` with one file for each secret")
+	flags.StringSliceVar(&o.PassEnv, "pass-env", nil, "pass these `variables` on to steps")
+	flags.IntVar(&o.Workers, "workers", runner.DefaultWorkers, "how many external steps may go at once")
+	flags.Var(durationFlag{&o.grace}, "grace", "how long steps may go on once the runner is told to stop")
+	flags.Var(durationFlag{&o.retain}, "retain", "how long ended runs and their logs are kept")
+	flags.StringVar(&o.Heartbeat, "heartbeat", "", "ping this `URL` each minute while all is well")
+	return command
+}
+
+func (a *app) serve(ctx context.Context, o serveOptions) error {
+	config, err := a.runnerConfig(o)
+	if err != nil {
+		return err
+	}
+	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stopListening()
+	r, err := runner.Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	config.Logger.Info("ready", "state", config.State, "nats", r.Info().NATS)
+	<-ctx.Done()
+	// A second signal now ends the process at once; the supervisor ends its steps.
+	stopListening()
+	config.Logger.Info("stopping")
+	return r.Stop()
+}
+
+func (a *app) runnerConfig(o serveOptions) (config runner.Config, err error) {
+	switch {
+	case o.Workers < 1:
+		return config, usage("--workers must be at least 1")
+	case o.retain == 0:
+		return config, usage("--retain must be longer than nothing")
+	case o.NATSCreds != "" && o.NATS == "":
+		return config, usage("--nats-creds is for the server that --nats names")
+	}
+	config = o.Config
+	config.Grace, config.Retain, config.Environ = o.grace.Std(), o.retain.Std(), a.Environ
+	config.Now, config.Logger = api.WallClock, slog.New(slog.NewTextHandler(a.Stderr, nil))
+	if config.State, err = a.stateLocation(); err != nil {
+		return config, err
+	}
+	config.Executable, err = os.Executable()
+	return config, err
+}
