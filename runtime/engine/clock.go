@@ -1,10 +1,6 @@
 package engine
 
-import (
-	"time"
-
-	"ravi/runtime/store"
-)
+import "time"
 
 const (
 	// clockSlack is how far the clock may go back before timers follow it.
@@ -38,6 +34,10 @@ func (t *Turn) rewind(by time.Duration) {
 	t.tx.RewindTimers(t.Now, by)
 	for _, job := range t.world.Jobs {
 		s := t.state(job.ID)
+		if every := job.Every.Std(); every > 0 && s.Since.After(t.Now) {
+			// By whole periods, so that its ticks stay the same instants.
+			s.Since = s.Since.Add(-(s.Since.Sub(t.Now)/every + 1) * every)
+		}
 		past := []*time.Time{
 			&s.Since, &s.ChangedAt, &s.PausedAt, &s.ResumedAt, &s.ReadySince,
 			&s.LastAttempt, &s.LastSuccess, &s.ExpectFrom, &s.ExpectAlertedAt,
@@ -58,10 +58,6 @@ func (t *Turn) rewind(by time.Duration) {
 				*at = at.Add(-by)
 			}
 		}
-		t.rewindTick(job, s)
+		s.NextTick, s.TickWaits = earliest(s.NextTick, t.nextTick(job, s, t.Now)), false
 	}
-}
-
-func (t *Turn) rewindTick(job *Job, s *store.JobState) {
-	s.NextTick, s.TickWaits = earliest(s.NextTick, t.nextTick(job, s, t.Now)), false
 }
