@@ -28,6 +28,9 @@ type Options struct {
 	VarFiles []File
 	// LookupEnv is asked for RAVI_VAR_name. It may be nil.
 	LookupEnv func(string) (string, bool)
+	// SkipUndeclared passes over values for variables that the project does not
+	// have, as when they were meant for a later revision of it.
+	SkipUndeclared bool
 }
 
 // File is a file from outside the project.

@@ -26,6 +26,14 @@ func OpenDir(dir string) (fs.FS, io.Closer, error) {
 	return root.FS(), root, nil
 }
 
+const testSuffix = ".test.hcl"
+
+// IsRoutineFile reports whether a file of that base name holds routines.
+func IsRoutineFile(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, ".hcl") && !strings.HasSuffix(name, testSuffix) && !strings.HasPrefix(name, ".")
+}
+
 // SourceFiles lists a project's routine files and test files, in path order.
 // Hidden files and folders are left out.
 func SourceFiles(files fs.FS) (routines, tests []string, err error) {
@@ -34,14 +42,14 @@ func SourceFiles(files fs.FS) (routines, tests []string, err error) {
 			return err
 		}
 		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
-		switch lower := strings.ToLower(name); {
+		switch {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case hidden || entry.IsDir():
-		case strings.HasSuffix(lower, ".test.hcl"):
-			tests = append(tests, name)
-		case strings.HasSuffix(lower, ".hcl"):
+		case IsRoutineFile(entry.Name()):
 			routines = append(routines, name)
+		case strings.HasSuffix(strings.ToLower(name), testSuffix):
+			tests = append(tests, name)
 		}
 		return nil
 	})

@@ -26,12 +26,13 @@ type given struct {
 func (u *unit) variables(options Options) {
 	u.literal = true
 	names := slices.Sorted(maps.Keys(u.labels["variable"]))
+	isUnknown := func(name string) bool { return !slices.Contains(names, name) && !u.partial && !options.SkipUndeclared }
 	for name := range options.Vars {
-		if !slices.Contains(names, name) && !u.partial {
+		if isUnknown(name) {
 			u.fail(hcl.Range{}, fmt.Sprintf("--var sets %q, and there is no such variable", name), oneOf(name, names))
 		}
 	}
-	fromFiles, complete := u.varFiles(options.VarFiles, names)
+	fromFiles, complete := u.varFiles(options.VarFiles, names, isUnknown)
 	for _, block := range u.declared["variable"] {
 		name := block.Labels[0]
 		r := u.open(u.language.Block("variable"), block, "")
@@ -62,7 +63,7 @@ func lookupVariable(options Options, name string) (string, bool) {
 }
 
 // varFiles returns the values in files, and whether all of them could be read.
-func (u *unit) varFiles(files []File, names []string) (values map[string]given, complete bool) {
+func (u *unit) varFiles(files []File, names []string, isUnknown func(string) bool) (values map[string]given, complete bool) {
 	values, complete = map[string]given{}, true
 	for _, file := range files {
 		text := syntax.Clean(file.Content)
@@ -76,7 +77,7 @@ func (u *unit) varFiles(files []File, names []string) (values map[string]given, 
 			u.fail(header(block), "a file of variables holds no blocks", "Write name = value.")
 		}
 		for name, attribute := range body.Attributes {
-			if !slices.Contains(names, name) && !u.partial {
+			if isUnknown(name) {
 				u.fail(attribute.NameRange, fmt.Sprintf("there is no variable %q", name), oneOf(name, names))
 				complete = false
 			}

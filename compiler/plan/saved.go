@@ -26,10 +26,12 @@ type Saved struct {
 	// Format is filled in by Write.
 	Format int `json:"-"`
 	// StoreID and Revision say where the plan holds: anywhere else it is stale.
-	StoreID  string        `json:"storeId"`
-	Revision int           `json:"revision"`
-	Bundle   schema.Bundle `json:"bundle"`
-	Plan     *Plan         `json:"plan"`
+	StoreID  string `json:"storeId"`
+	Revision int    `json:"revision"`
+	// Commit is the one that the project's files came from.
+	Commit string        `json:"commit,omitempty"`
+	Bundle schema.Bundle `json:"bundle"`
+	Plan   *Plan         `json:"plan"`
 }
 
 // envelope shows whether its content is as it was written.

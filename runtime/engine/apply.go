@@ -23,6 +23,18 @@ type Application struct {
 	Summary  string `json:"summary"`
 }
 
+// CheckFresh refuses a plan that was not made against this store and the project's current revision.
+func (a Application) CheckFresh(storeID string, current int) error {
+	switch {
+	case a.StoreID != "" && a.StoreID != storeID:
+		return fault.New(fault.PlanStale, "the plan was made for another store").Try("Plan again.")
+	case a.Revision != current:
+		return fault.New(fault.PlanStale, "the plan was made against revision %d of %s, which is now at revision %d",
+			a.Revision, a.Bundle.Manifest.Project, current).Try("Plan again, and review what changed.")
+	}
+	return nil
+}
+
 // Apply makes a new revision of a project, whole or not at all.
 func (t *Turn) Apply(a Application) (store.Revision, error) {
 	m := a.Bundle.Manifest
@@ -69,12 +81,8 @@ func (t *Turn) checkApplication(a Application) error {
 	if project := t.world.Project(m.Project); project != nil {
 		current = project.Revision.Number
 	}
-	switch {
-	case a.StoreID != "" && a.StoreID != t.tx.Control.StoreID:
-		return fault.New(fault.PlanStale, "the plan was made for another store").Try("Plan again.")
-	case a.Revision != current:
-		return fault.New(fault.PlanStale, "the plan was made against revision %d of %s, which is now at revision %d",
-			a.Revision, m.Project, current).Try("Plan again, and review what changed.")
+	if err := a.CheckFresh(t.tx.Control.StoreID, current); err != nil {
+		return err
 	}
 	if err := cmp.Or(m.Check(), t.checkBlobs(a.Bundle), checkSchedules(m)); err != nil {
 		return fault.New(fault.InvalidConfig, "%v", err)

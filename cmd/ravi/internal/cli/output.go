@@ -56,8 +56,11 @@ type dryRun[Plan any] struct {
 
 // brake stops a write that needs --execute, and shows what it would do.
 func brake[Plan any](reason string, plan Plan, text func(io.Writer)) error {
-	err := fault.New(fault.NeedsExecute, "nothing was written: %s", reason).Try("Review it, then repeat the command with --execute.")
-	return fail(err, dryRun[Plan]{true, plan}, text)
+	return fail(braked(reason), dryRun[Plan]{true, plan}, text)
+}
+
+func braked(reason string) *fault.Error {
+	return fault.New(fault.NeedsExecute, "nothing was written: %s", reason).Try("Review it, then repeat the command with --execute.")
 }
 
 // exitWith ends the program with a code, and prints nothing more.
