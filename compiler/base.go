@@ -45,6 +45,9 @@ func (r *reader) compileBase(name string) schema.Base {
 	for _, view := range r.nested("view", r.address+".view.") {
 		base.Views = append(base.Views, schema.View{Name: view.block.Labels[0], Where: view.condition("where", true), OrderBy: view.orderBy()})
 	}
+	if slices.ContainsFunc(base.Views, func(v schema.View) bool { return v.Where.Reads("today") || v.Where.Reads("now") }) {
+		base.Timezone = r.defaults.timezone
+	}
 	slices.SortFunc(base.Views, func(a, b schema.View) int { return cmp.Compare(a.Name, b.Name) })
 	return *base
 }

@@ -95,15 +95,16 @@ func (f RunFilter) where() (clause string, args []any) {
 		args = append(args, arg)
 		clause += fmt.Sprintf(` AND %s $%d`, test, len(args))
 	}
-	if f.Job != nil {
-		add(`job =`, *f.Job)
-	}
+	job := `job =`
 	if f.State != "" {
 		add(`state =`, f.State)
-		if f.State != Succeeded {
-			// Said outright, since only then is the partial index used.
-			clause += ` AND state <> 'succeeded'`
-		}
+	}
+	if f.State != "" && f.State != Succeeded {
+		// Other states are the few, so their partial index is the one to use.
+		clause, job = clause+` AND state <> 'succeeded'`, `job + 0 =`
+	}
+	if f.Job != nil {
+		add(job, *f.Job)
 	}
 	if f.Row != 0 {
 		add(`row_id =`, f.Row)

@@ -21,7 +21,8 @@ const (
 	// walLimit is the size past which the write-ahead log is emptied by force.
 	walLimit = 64 << 20
 
-	connectionPragmas = "_pragma=busy_timeout(10000)&_pragma=synchronous(full)&_pragma=cache_size(-16000)" +
+	busyTimeout       = "busy_timeout(10000)"
+	connectionPragmas = "_pragma=" + busyTimeout + "&_pragma=synchronous(full)&_pragma=cache_size(-16000)" +
 		"&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(33554432)"
 )
 
@@ -93,7 +94,7 @@ func fileURL(path string) string {
 func openSQLite(ctx context.Context, source, path string, readers int) (*Store, error) {
 	// With modeof, the log files are as private as the database.
 	if path != "" {
-		source += "&modeof=" + url.PathEscape(path)
+		source += "&modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	}
 	db, err := driver.Open(source)
 	if err != nil {
@@ -103,7 +104,8 @@ func openSQLite(ctx context.Context, source, path string, readers int) (*Store, 
 		beginWrite: "BEGIN IMMEDIATE",
 		beginRead:  "BEGIN",
 		rewrite:    func(query string) string { return strings.ReplaceAll(query, "$", "?") },
-		tidy:       func(ctx context.Context, conn *sql.Conn) error { return tidySQLite(ctx, conn, path) },
+		tidy:       tidySQLite,
+		afterWrite: (&writeAheadLog{path: path + "-wal"}).bound,
 	}, readers)
 	if err := s.migrate(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'migrations'`); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -111,24 +113,38 @@ func openSQLite(ctx context.Context, source, path string, readers int) (*Store, 
 	return s, nil
 }
 
-func tidySQLite(ctx context.Context, conn *sql.Conn, path string) error {
-	var free int
-	if err := conn.QueryRowContext(ctx, `PRAGMA freelist_count`).Scan(&free); err != nil {
-		return err
-	}
+func tidySQLite(ctx context.Context, conn *sql.Conn) error {
 	// A little free space is cheaper to reuse than to give back and take again.
 	const slack = 256
-	if free > slack {
-		if _, err := conn.ExecContext(ctx, `PRAGMA incremental_vacuum(8192); PRAGMA wal_checkpoint(PASSIVE)`); err != nil {
-			return err
-		}
-	}
-	// Readers that always overlap keep SQLite from ever restarting the log by itself.
-	if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > walLimit {
-		_, err := conn.ExecContext(ctx, `PRAGMA busy_timeout(250); PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout(10000)`)
+	var free int
+	if err := conn.QueryRowContext(ctx, `PRAGMA freelist_count`).Scan(&free); err != nil || free <= slack {
 		return err
 	}
-	return nil
+	_, err := conn.ExecContext(ctx, `PRAGMA incremental_vacuum(8192); PRAGMA wal_checkpoint(PASSIVE)`)
+	return err
+}
+
+// writeAheadLog keeps SQLite's log from growing without end, as it does under
+// readers that always overlap.
+type writeAheadLog struct {
+	path string
+	// triedAt is its size when it last could not be emptied: a reader in another
+	// process may stay for hours, and must not slow down every write.
+	triedAt int64
+}
+
+func (w *writeAheadLog) bound(ctx context.Context, conn *sql.Conn) {
+	log, err := os.Stat(w.path)
+	if err != nil || log.Size() <= walLimit {
+		w.triedAt = 0
+		return
+	}
+	if log.Size() > w.triedAt+walLimit/2 {
+		w.triedAt = log.Size()
+		// The write is committed whatever comes of this.
+		_, _ = conn.ExecContext(ctx, `PRAGMA busy_timeout(1000); PRAGMA wal_checkpoint(TRUNCATE)`)
+		_, _ = conn.ExecContext(ctx, `PRAGMA `+busyTimeout)
+	}
 }
 
 // Backup writes a consistent copy of the store to a new file, which works as

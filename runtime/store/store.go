@@ -29,6 +29,8 @@ type dialect struct {
 	rewrite func(query string) string
 	// tidy gives unused space back, outside any transaction.
 	tidy func(ctx context.Context, conn *sql.Conn) error
+	// afterWrite, where set, follows each commit that wrote something.
+	afterWrite func(ctx context.Context, conn *sql.Conn)
 }
 
 func newStore(db *sql.DB, d dialect, readers int) *Store {
@@ -88,6 +90,9 @@ func (s *Store) transact(ctx context.Context, pool chan *session, begin string, 
 			session.close()
 			return &Failure{tx.err}
 		}
+		if tx.wrote && s.dialect.afterWrite != nil {
+			s.dialect.afterWrite(tx.ctx, session.conn)
+		}
 		return err
 	})
 }
@@ -118,10 +123,11 @@ func (s *Store) Close() error {
 	}
 	for _, pool := range pools {
 		for range cap(pool) {
-			(<-pool).close()
+			session := <-pool
+			session.close()
+			// Late callers get the closed database's error and do not hang.
+			defer func() { pool <- session }()
 		}
-		// Late callers get the closed database's error and do not hang.
-		defer func() { pool <- &session{} }()
 	}
 	return s.db.Close()
 }
