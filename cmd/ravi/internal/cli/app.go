@@ -50,7 +50,7 @@ func Main(ctx context.Context, p Process) int {
 		code, err := action.RunAsInit()
 		return cmp.Or(a.exit(err), code)
 	}
-	err := a.execute(ctx)
+	err := a.executeProfiled(ctx)
 	if a.client != nil {
 		err = errors.Join(err, a.client.Close())
 	}
