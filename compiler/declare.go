@@ -61,7 +61,9 @@ func (u *unit) project() {
 	}
 	before := u.problems
 	r := u.open(u.language.Block("project"), blocks[0], source.ProjectAddress)
-	u.manifest.Project = blocks[0].Labels[0]
+	if u.manifest.Project = blocks[0].Labels[0]; u.manifest.Project == schema.AdHocProject {
+		r.fail(r.place.Header, fmt.Sprintf("the name %q is taken by the jobs that are added by command", schema.AdHocProject), "Choose another name.")
+	}
 	// The zone comes first: locals write their dates in it.
 	r.inheritZone(&u.defaults)
 	u.evaluateLocals()

@@ -28,6 +28,9 @@ type Impact struct {
 	Misfits []Misfit `json:"misfits,omitempty"`
 	// Intake has each topic that a runner has heard, or can say how it would.
 	Intake map[string]IntakeKind `json:"intake,omitempty"`
+	// Twins is set for a new project: by the name of each other project, the
+	// addresses of the enabled jobs that both have.
+	Twins map[string][]string `json:"twins,omitempty"`
 	// NoDaemon says that the last runner found no Ravi daemon to take prompts.
 	NoDaemon bool `json:"noDaemon,omitempty"`
 }

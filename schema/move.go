@@ -13,6 +13,38 @@ type Move struct {
 	To   string `json:"to"`
 }
 
+const adHocPrefix = AdHocProject + "/"
+
+// IsTakeover reports whether the move is that of an unmanaged job.
+func (m Move) IsTakeover() bool { return strings.HasPrefix(m.From, adHocPrefix) }
+
+// Takeover is a move that brings an unmanaged job into a project.
+type Takeover struct {
+	Move
+	// Job is the unmanaged job, as it is.
+	Job *Job
+}
+
+// Takeovers returns the moves of after that take a job from adHoc: those whose
+// target is a job that continues none of before. Before and adHoc may be nil.
+func Takeovers(before, after, adHoc *Manifest, renames Renames) (takeovers []Takeover) {
+	if adHoc == nil || after.Project == AdHocProject {
+		return nil
+	}
+	continued := map[string]bool{}
+	for _, to := range renames {
+		continued[to] = true
+	}
+	for _, move := range after.Moves {
+		job := adHoc.Job(strings.TrimPrefix(move.From, adHocPrefix))
+		isNew := after.Job(move.To) != nil && !continued[move.To] && (before == nil || before.Job(move.To) == nil)
+		if move.IsTakeover() && job != nil && isNew {
+			takeovers, continued[move.To] = append(takeovers, Takeover{move, job}), true
+		}
+	}
+	return takeovers
+}
+
 // BaseAddress returns the address of a base.
 func BaseAddress(name string) string { return "base." + name }
 

@@ -71,7 +71,7 @@ func Diff(in Input) (*Plan, []source.Finding) {
 	d.describeFiles(mask)
 	d.maskChanges(mask)
 
-	plan := &Plan{Project: d.current.Project, Revision: in.Revision, Changes: append([]Change{}, d.changes...), Notes: d.projectNotes()}
+	plan := &Plan{Project: d.current.Project, Revision: in.Revision, Changes: append([]Change{}, d.changes...), Notes: append(d.twinNotes(), d.projectNotes()...)}
 	plan.tally()
 	return plan, d.findings
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"ravi/schema"
 	"ravi/schema/expr"
@@ -31,7 +30,7 @@ func flattenJob(job schema.Job) attributes {
 }
 
 func (d *differ) explainJob(c *Change, old, job *schema.Job) bool {
-	if strings.HasPrefix(c.From, adHocPrefix) {
+	if (schema.Move{From: c.From}).IsTakeover() {
 		c.note(NoteOrigin, Info, "Takes over an unmanaged job, with its history.")
 	}
 	if c.Action == Move {

@@ -2,12 +2,9 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"ravi/schema"
 )
-
-const adHocPrefix = schema.AdHocProject + "/"
 
 // followMoves rewrites the earlier manifest in the names that things have now,
 // so that a reference which moved along with its target is no change.
@@ -21,7 +18,7 @@ func (d *differ) followMoves() {
 	for from, to := range r.Renames {
 		d.origins[to] = from
 	}
-	takenOver := d.takeOver()
+	takenOver := d.takeOver(r.Renames)
 	if len(d.origins) == 0 {
 		return
 	}
@@ -40,16 +37,12 @@ func (d *differ) followMoves() {
 }
 
 // takeOver returns the unmanaged jobs that move into the project, at their new addresses.
-func (d *differ) takeOver() []schema.Job {
+func (d *differ) takeOver(renames schema.Renames) []schema.Job {
 	var jobs []schema.Job
-	for _, move := range d.current.Moves {
-		address, isTakeover := strings.CutPrefix(move.From, adHocPrefix)
-		isNew := d.current.Job(move.To) != nil && d.old.Job(move.To) == nil && d.origins[move.To] == ""
-		if job := orZero(d.AdHoc).Job(address); isTakeover && isNew && job != nil {
-			taken := *job
-			taken.Address, d.origins[move.To] = move.To, move.From
-			jobs = append(jobs, taken)
-		}
+	for _, takeover := range schema.Takeovers(d.Before.Manifest, d.current, d.AdHoc, renames) {
+		taken := *takeover.Job
+		taken.Address, d.origins[takeover.To] = takeover.To, takeover.From
+		jobs = append(jobs, taken)
 	}
 	return jobs
 }

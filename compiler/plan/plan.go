@@ -171,6 +171,7 @@ const (
 	NoteSteps    NoteKind = "steps"
 	NoteGuard    NoteKind = "guard"
 	NoteIntake   NoteKind = "live-only"
+	NoteTwin     NoteKind = "twin"
 	NoteNoDaemon NoteKind = "no-daemon"
 )
 

@@ -25,8 +25,6 @@ type Running struct {
 	// AdHoc is the unmanaged jobs, where the manifest takes one over.
 	AdHoc  *schema.Manifest `json:"adHoc,omitempty"`
 	Impact schema.Impact    `json:"impact"`
-	// Projects names all of the store's.
-	Projects []string `json:"projects"`
 }
 
 type reviewRequest struct {
@@ -68,7 +66,6 @@ var review = Op[reviewRequest, Running]{name: "plan", role: RolePlan, do: func(c
 	// With no change no world is loaded, which is most of a plan's time.
 	err = c.Store.Read(c.ctx, func(tx *store.Tx) error {
 		for _, revision := range tx.CurrentRevisions() {
-			running.Projects = append(running.Projects, revision.Project)
 			if revision.Project == in.Project {
 				running.Revision, running.IsSame = revision.Number, revision.Digest == in.Digest
 			}
@@ -96,8 +93,7 @@ var review = Op[reviewRequest, Running]{name: "plan", role: RolePlan, do: func(c
 func (r *Running) compare(tx *store.Tx, c *call, m *schema.Manifest) {
 	world := c.Worlds.At(tx, nil)
 	r.Impact = world.Impact(tx, m, c.Now())
-	isTakeover := func(move schema.Move) bool { return strings.HasPrefix(move.From, schema.AdHocProject+"/") }
-	if adHoc := world.Project(schema.AdHocProject); adHoc != nil && slices.ContainsFunc(m.Moves, isTakeover) {
+	if adHoc := world.Project(schema.AdHocProject); adHoc != nil && slices.ContainsFunc(m.Moves, schema.Move.IsTakeover) {
 		r.AdHoc = adHoc.Manifest
 	}
 	if project := world.Project(m.Project); project != nil {
@@ -202,8 +198,11 @@ type RevisionRequest struct {
 
 // Earlier is a revision, ready to be applied again.
 type Earlier struct {
-	Number int           `json:"number"`
-	Bundle schema.Bundle `json:"bundle"`
+	Number int    `json:"number"`
+	Commit string `json:"commit,omitempty"`
+	// Current is the revision that Bundle's moves lead back from.
+	Current int           `json:"current"`
+	Bundle  schema.Bundle `json:"bundle"`
 }
 
 // RevisionBundle returns an earlier revision, with the moves that lead back to
@@ -220,6 +219,12 @@ var RevisionBundle = Op[RevisionRequest, Earlier]{name: "revision", role: RolePl
 		if earlier.Number < 1 || earlier.Number > current.Number {
 			return fault.New(fault.RevisionNotFound, "%s has revisions 1 to %d, and no revision %d", current.Project, current.Number, earlier.Number).
 				Try("List them with: ravi revisions")
+		}
+		earlier.Current = current.Number
+		for _, revision := range tx.Revisions(current.Project) {
+			if revision.Number == earlier.Number {
+				earlier.Commit = revision.Commit
+			}
 		}
 		m, err := wayBack(tx, current, earlier.Number)
 		if err == nil {

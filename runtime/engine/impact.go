@@ -38,8 +38,22 @@ func (w *World) Impact(tx *store.Tx, m *schema.Manifest, now time.Time) schema.I
 			}
 		}
 		tr.countStored(tx, impact.Stored)
+	} else {
+		impact.Twins = w.twins(m)
 	}
 	return impact
+}
+
+// twins returns, by project, the enabled jobs whose address a manifest has too.
+func (w *World) twins(m *schema.Manifest) map[string][]string {
+	twins := map[string][]string{}
+	for _, job := range w.Jobs {
+		project := job.Project.Manifest.Project
+		if spec := m.Job(job.Address); spec != nil && !spec.Disabled && !job.Disabled && project != schema.AdHocProject {
+			twins[project] = append(twins[project], job.Address)
+		}
+	}
+	return twins
 }
 
 func jobImpact(tx *store.Tx, job *Job) schema.JobImpact {

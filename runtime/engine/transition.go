@@ -30,20 +30,20 @@ type transition struct {
 
 func newTransition(tx *store.Tx, w *World, m *schema.Manifest) *transition {
 	tr := &transition{world: w, manifest: m, before: w.Project(m.Project), moved: map[string]*Job{}}
-	renames := schema.Renames{}
+	var before *schema.Manifest
 	if tr.before != nil {
-		renames = schema.Renamed(tr.before.Manifest, m)
+		before = tr.before.Manifest
 	}
+	renames := schema.Renamed(before, m)
 	for from, to := range renames {
 		if job := tr.before.Job(from); job != nil {
 			tr.moved[to] = job
 		}
 	}
-	for _, move := range m.Moves {
-		address, isTakeover := strings.CutPrefix(move.From, schema.AdHocProject+"/")
-		job := w.Project(schema.AdHocProject).Job(address)
-		if isTakeover && job != nil && m.Project != schema.AdHocProject && m.Job(move.To) != nil && tr.predecessor(move.To) == nil {
-			tr.moved[move.To], tr.takenOver = job, append(tr.takenOver, job)
+	if adHoc := w.Project(schema.AdHocProject); adHoc != nil {
+		for _, takeover := range schema.Takeovers(before, m, adHoc.Manifest, renames) {
+			job := adHoc.Job(takeover.Job.Address)
+			tr.moved[takeover.To], tr.takenOver = job, append(tr.takenOver, job)
 		}
 	}
 	tr.planBases(tx, renames)

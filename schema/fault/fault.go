@@ -35,6 +35,7 @@ const (
 	EventNotFound    Code = "EVENT_NOT_FOUND"
 	BaseNotFound     Code = "BASE_NOT_FOUND"
 	ViewNotFound     Code = "VIEW_NOT_FOUND"
+	RuleNotFound     Code = "RULE_NOT_FOUND"
 	RowNotFound      Code = "ROW_NOT_FOUND"
 )
 

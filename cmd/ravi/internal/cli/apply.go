@@ -8,7 +8,6 @@ import (
 
 	"ravi/compiler/plan"
 	"ravi/runtime/api"
-	"ravi/runtime/engine"
 	"ravi/schema/fault"
 )
 
@@ -85,8 +84,7 @@ func proposeSaved(ctx context.Context, client *api.Client, path string, f review
 	if err != nil {
 		return nil, "", err
 	}
-	application := engine.Application{Bundle: saved.Bundle, StoreID: saved.StoreID, Revision: saved.Revision}
-	if err := application.CheckFresh(proposed.running.StoreID, proposed.running.Revision); err != nil {
+	if err := proposed.checkFresh(saved.StoreID, saved.Revision); err != nil {
 		return nil, "", err
 	}
 	// An unmanaged job that it takes over can come or go with no new revision.

@@ -95,6 +95,9 @@ func (p *proposal) save(path, commit string) error {
 	return errors.Join(saved.Write(file), file.Close())
 }
 
+// dirtySuffix follows a commit whose files were changed since.
+const dirtySuffix = "-dirty"
+
 // commitOf names the commit that a project's files come from: nothing outside a repository.
 func commitOf(ctx context.Context, dir string) string {
 	commit, err := gitfs.Describe(ctx, dir)
@@ -102,7 +105,7 @@ func commitOf(ctx context.Context, dir string) string {
 	case err != nil || commit.Hash == "":
 		return ""
 	case commit.Dirty:
-		return commit.Hash + "-dirty"
+		return commit.Hash + dirtySuffix
 	}
 	return commit.Hash
 }

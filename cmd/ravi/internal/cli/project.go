@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,12 +26,23 @@ func projectDir(args []string) string {
 	if len(args) > 0 {
 		return args[0]
 	}
-	entries, _ := os.ReadDir(".") // opening the project reports it
-	isRoutineFile := func(entry fs.DirEntry) bool { return !entry.IsDir() && compiler.IsRoutineFile(entry.Name()) }
-	if info, err := os.Stat(defaultProjectDir); err == nil && info.IsDir() && !slices.ContainsFunc(entries, isRoutineFile) {
+	if info, err := os.Stat(defaultProjectDir); err == nil && info.IsDir() && !holdsRoutineFile(".") {
 		return defaultProjectDir
 	}
 	return "."
+}
+
+func holdsRoutineFile(dir string) bool {
+	entries, _ := os.ReadDir(dir) // opening the project reports it
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() && compiler.IsRoutineFile(entry.Name()) })
+}
+
+func openProject(dir string) (fs.FS, io.Closer, error) {
+	files, root, err := compiler.OpenDir(dir)
+	if err != nil {
+		return nil, nil, fault.New(fault.InvalidConfig, "%v", err).Try("Name a project's directory, or start one with: ravi init")
+	}
+	return files, root, nil
 }
 
 // variableFlags gives a project's variables their values.
@@ -86,15 +98,20 @@ type project struct {
 // compileProject fails only where there is nothing to compile: what is wrong
 // inside the project is in its findings.
 func (a *app) compileProject(dir string, variables variableFlags) (*project, error) {
+	files, root, err := openProject(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return a.compileFiles(files, dir, variables)
+}
+
+// compileFiles is compileProject for a directory that is open.
+func (a *app) compileFiles(files fs.FS, dir string, variables variableFlags) (*project, error) {
 	options, err := a.compilerOptions(dir, variables)
 	if err != nil {
 		return nil, err
 	}
-	files, root, err := compiler.OpenDir(dir)
-	if err != nil {
-		return nil, fault.New(fault.InvalidConfig, "%v", err).Try("Name a project's directory, or start one with: ravi init")
-	}
-	defer root.Close()
 	p := &project{dir: dir, options: options}
 	p.Project, p.findings = compiler.Compile(files, options)
 	return p, nil

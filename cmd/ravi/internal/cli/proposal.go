@@ -64,6 +64,11 @@ func (p *proposal) diff() {
 	p.Plan, p.Findings = planned, append(p.Findings, findings...)
 }
 
+// checkFresh refuses to go on from another store or revision than the one that was looked at earlier.
+func (p *proposal) checkFresh(storeID string, revision int) error {
+	return engine.Application{Bundle: p.bundle, StoreID: storeID, Revision: revision}.CheckFresh(p.running.StoreID, p.running.Revision)
+}
+
 // needsRevision reports whether an apply has anything to write. Marks of hand
 // edits are cleared even where the files have come to say the same.
 func (p *proposal) needsRevision() bool {

@@ -17,6 +17,7 @@ import (
 type serveOptions struct {
 	runner.Config
 	grace, retain schema.Duration
+	project       servedProject
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -37,6 +38,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.Var(durationFlag{&o.grace}, "grace", "how long steps may go on once the runner is told to stop")
 	flags.Var(durationFlag{&o.retain}, "retain", "how long ended runs and their logs are kept")
 	flags.StringVar(&o.Heartbeat, "heartbeat", "", "ping this `URL` each minute while all is well")
+	o.project.add(command)
 	return command
 }
 
@@ -45,6 +47,10 @@ func (a *app) serve(ctx context.Context, o serveOptions) error {
 	if err != nil {
 		return err
 	}
+	if err := o.project.check(a.command); err != nil {
+		return err
+	}
+	o.project.app, o.project.log, config.Prepare = a, config.Logger, o.project.prepare
 	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stopListening()
 	r, err := runner.Start(ctx, config)
@@ -52,6 +58,7 @@ func (a *app) serve(ctx context.Context, o serveOptions) error {
 		return err
 	}
 	config.Logger.Info("ready", "state", config.State, "nats", r.Info().NATS)
+	o.project.follow(ctx, r.Service())
 	<-ctx.Done()
 	// A second signal now ends the process at once; the supervisor ends its steps.
 	stopListening()

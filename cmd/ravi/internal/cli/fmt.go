@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"ravi/compiler"
+	"ravi/compiler/plan"
+	"ravi/compiler/report"
+	"ravi/schema/fault"
+)
+
+func (a *app) fmtCommand() *cobra.Command {
+	var check bool
+	command := &cobra.Command{
+		Use:     "fmt [DIR]",
+		Short:   "Put a project's files in the standard layout, and list those that changed",
+		Example: "  ravi fmt\n  ravi fmt --check",
+		Args:    takes(0, 1),
+		RunE:    func(_ *cobra.Command, args []string) error { return a.format(projectDir(args), check) },
+	}
+	command.Flags().BoolVar(&check, "check", false, "write nothing, and exit 3 when a file would change")
+	return command
+}
+
+// fileList is the files that a command wrote, or would write.
+type fileList struct {
+	Files []string `json:"files"`
+}
+
+func (l fileList) write(w io.Writer) {
+	for _, file := range l.Files {
+		fmt.Fprintln(w, printableLine(file))
+	}
+}
+
+func (a *app) format(dir string, check bool) error {
+	files, root, err := openProject(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	untidy, sources, findings := compiler.FormatAll(files)
+	if len(findings) > 0 {
+		return a.printReview(&reviewed{Review: report.Review{Findings: findings, Sources: sources}, dir: dir},
+			fault.New(fault.InvalidConfig, "nothing was formatted"))
+	}
+	changed := fileList{Files: []string{}}
+	for _, file := range untidy {
+		changed.Files = append(changed.Files, filepath.Join(dir, file.Name))
+	}
+	if check && len(untidy) > 0 {
+		refusal := fault.New(fault.NeedsExecute, "%s would change", plan.Count(len(untidy), "file")).Try("Run ravi fmt without --check.")
+		return fail(refusal, dryRun[fileList]{true, changed}, changed.write)
+	}
+	for i, file := range untidy {
+		if err := replaceFile(changed.Files[i], file.Content); err != nil {
+			return fault.New(fault.InvalidInput, "writing %s: %v", changed.Files[i], err)
+		}
+	}
+	return a.print(changed, changed.write)
+}
+
+// replaceFile gives a file other content whole or not at all, and keeps its mode and any link to it.
+func replaceFile(path string, content []byte) error {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".ravi-fmt-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}

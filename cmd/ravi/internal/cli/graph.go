@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"ravi/compiler/graph"
+)
+
+// drawing is a graph as JSON.
+type drawing struct {
+	Project string `json:"project"`
+	graph.Graph
+	Mermaid string `json:"mermaid"`
+}
+
+func (a *app) graphCommand() *cobra.Command {
+	var variables variableFlags
+	command := &cobra.Command{
+		Use:     "graph [DIR]",
+		Short:   "Draw how work flows through a project, as Mermaid",
+		Example: "  ravi graph",
+		Args:    takes(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			p, err := a.compileProject(projectDir(args), variables)
+			if err != nil {
+				return err
+			}
+			if !p.isCompiled() {
+				return a.printReview(p.reviewed(formatText), refusalOf(p.findings, false))
+			}
+			flow := graph.Of(p.Manifest)
+			drawn := drawing{p.Manifest.Project, flow, flow.Mermaid()}
+			return a.print(drawn, func(w io.Writer) { fmt.Fprint(w, printable(drawn.Mermaid)) })
+		},
+	}
+	variables.add(command)
+	return command
+}
