@@ -65,6 +65,7 @@ var Subscribe = Op[Subscription, Base]{name: "bases.subscribe", role: RoleApply,
 		if err != nil {
 			return Base{}, err
 		}
+		c.target, c.detail = table.Project+"/"+table.Name, either(in.Subscribed, "subscribed", "unsubscribed")
 		t.SetSubscribed(table, in.Subscribed)
 		return viewBase(t.Tx(), t.World().Project(table.Project).Table(table.Name)), nil
 	})

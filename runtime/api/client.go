@@ -9,7 +9,6 @@ import (
 
 	"ravi/runtime/engine"
 	"ravi/runtime/store"
-	"ravi/schema/fault"
 )
 
 // SocketScheme starts the Server that leads to a runner's socket.
@@ -21,6 +20,8 @@ type Target struct {
 	State  string
 	Server string
 	Token  string
+	// AllowHTTP lets the token go to another machine in clear text.
+	AllowHTTP bool
 	// Person is who the writes are recorded under, where no token says.
 	Person string
 }
@@ -40,7 +41,11 @@ func Connect(target Target) (*Client, error) {
 	if target.Server != "" {
 		socket, isSocket := strings.CutPrefix(target.Server, SocketScheme)
 		if !isSocket {
-			return nil, fault.New(fault.Usage, "the server %q is not a runner's socket", target.Server)
+			remote, err := newNetworkRemote(target)
+			if err != nil {
+				return nil, err
+			}
+			return &Client{remote: remote}, nil
 		}
 		return &Client{remote: newSocketRemote(socket, target)}, nil
 	}

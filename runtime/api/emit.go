@@ -1,6 +1,8 @@
 package api
 
 import (
+	"fmt"
+
 	"ravi/runtime/bus"
 	"ravi/runtime/engine"
 	"ravi/runtime/store"
@@ -31,6 +33,17 @@ var Emit = Op[EmitRequest, Emitted]{name: "emit", role: RoleOperate, forSteps: t
 	messages := each(in.Events, func(e NewEvent) bus.Message { return bus.Message{Subject: in.Topic, ID: e.ID, Data: e.Data} })
 	return write(c, func(t *engine.Turn) (Emitted, error) {
 		sequences, err := t.Emit(messages, c.by.Caller)
+		c.target, c.detail = in.Topic, nameEvents(sequences)
 		return Emitted{Sequences: sequences, Triggers: t.World().Listeners(in.Topic)}, err
 	})
 }}
+
+func nameEvents(ids []store.EventID) string {
+	switch len(ids) {
+	case 0:
+		return "no events"
+	case 1:
+		return fmt.Sprintf("event %d", ids[0])
+	}
+	return fmt.Sprintf("events %d to %d", ids[0], ids[len(ids)-1])
+}

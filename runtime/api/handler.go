@@ -4,36 +4,79 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"ravi/schema"
 	"ravi/schema/fault"
 )
 
 const (
-	pathPrefix   = "/v1/"
+	// PathPrefix starts the path of every operation.
+	PathPrefix   = "/v1/"
 	personHeader = "Ravi-Person"
 
 	// maxRequest has room for a project with all its shipped files, or for an import.
 	maxRequest = 256 << 20
+	// callTimeout is how long a known caller has to send a request and take its answer.
+	callTimeout = 10 * time.Minute
 )
 
 // Handler serves each operation as POST /v1/<name>, with JSON both ways.
 func (s *Service) Handler(identify func(*http.Request) (Caller, error)) http.Handler {
-	mux := http.NewServeMux()
+	byPath := map[string]operation{}
 	for _, op := range operations() {
-		mux.HandleFunc("POST "+op.path(), func(w http.ResponseWriter, r *http.Request) {
-			by, err := identify(r)
-			var out any
-			if err == nil {
-				out, err = op.serve(&call{s, r.Context(), by}, http.MaxBytesReader(w, r.Body, maxRequest))
-			}
-			respond(w, out, err)
-		})
+		byPath[op.path()] = op
 	}
-	mux.HandleFunc(pathPrefix, func(w http.ResponseWriter, r *http.Request) {
-		respond(w, nil, fault.New(fault.Usage, "the runner has no operation %s", r.URL.Path).Try("Restart it with this release of ravi."))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		op := byPath[r.URL.Path]
+		by, err := identify(r)
+		switch {
+		case err != nil:
+		case op == nil || r.Method != http.MethodPost:
+			err = fault.New(fault.Usage, "the runner has no operation %s %s", r.Method, r.URL.Path).Try("Restart it with this release of ravi.")
+		default:
+			err = op.Allows(by)
+		}
+		if err != nil {
+			Refuse(w, err)
+			return
+		}
+		allowTime(w, by)
+		out, err := op.serve(&call{Service: s, ctx: r.Context(), by: by}, http.MaxBytesReader(w, r.Body, maxRequest))
+		respond(w, out, err)
 	})
-	return mux
+}
+
+// allowTime replaces the server's deadlines, which are for strangers. The owner has none.
+func allowTime(w http.ResponseWriter, by Caller) {
+	var deadline time.Time
+	if by.Role < RoleOwner {
+		deadline = time.Now().Add(callTimeout)
+	}
+	// Where these fail the connection is gone, which the next read shows.
+	control := http.NewResponseController(w)
+	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline)
+}
+
+// Guard lets only the bearer of a token, of any role, through to next.
+func (s *Service) Guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, err := s.ByToken(r); err != nil {
+			Refuse(w, err)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// Refuse answers with an error, and reads no more of the request.
+func Refuse(w http.ResponseWriter, err error) {
+	// To use the connection again, the server would first wait for the body.
+	w.Header().Set("Connection", "close")
+	if fault.Of(err).Code == fault.Unauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	respond(w, nil, err)
 }
 
 func respond(w http.ResponseWriter, out any, err error) {
@@ -56,6 +99,8 @@ func httpStatus(code fault.Code) int {
 		return http.StatusInternalServerError
 	case fault.Unavailable:
 		return http.StatusServiceUnavailable
+	case fault.Unauthorized:
+		return http.StatusUnauthorized
 	case fault.Forbidden:
 		return http.StatusForbidden
 	case fault.LimitExceeded:
@@ -73,7 +118,7 @@ func httpStatus(code fault.Code) int {
 // and anyone else as the owner, since only the owner can open the socket.
 func OnSocket(credentials *Credentials) func(*http.Request) (Caller, error) {
 	return func(r *http.Request) (Caller, error) {
-		if token, has := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); has {
+		if token := Bearer(r.Header); token != "" {
 			return credentials.check(token)
 		}
 		person, err := url.PathUnescape(r.Header.Get(personHeader))

@@ -180,6 +180,7 @@ type Outcome struct {
 
 // Pause keeps a job from starting anything, or lets it again. A pause survives an apply.
 var Pause = Op[PauseRequest, Outcome]{name: "jobs.pause", role: RoleOperate, do: func(c *call, in PauseRequest) (Outcome, error) {
+	c.detail = either(in.Paused, "paused", "resumed")
 	return changeJob(c, in.JobName, func(t *engine.Turn, job *engine.Job) (bool, error) { return t.SetPaused(job, in.Paused), nil })
 }}
 
@@ -207,6 +208,7 @@ func changeJob(c *call, name JobName, change func(*engine.Turn, *engine.Job) (bo
 	return write(c, func(t *engine.Turn) (outcome Outcome, err error) {
 		job, err := t.World().FindJob(name.Job, name.Kinds...)
 		if err == nil {
+			c.target = job.FullName()
 			outcome.Changed, err = change(t, job)
 		}
 		return outcome, err

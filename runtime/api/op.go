@@ -1,5 +1,5 @@
 // Package api is the one way to read and change a store: for the command line
-// with no runner up, and through a runner's socket.
+// with no runner up, through a runner's socket, and over the network.
 package api
 
 import (
@@ -9,28 +9,8 @@ import (
 	"io"
 	"net/http"
 
-	"ravi/runtime/engine"
 	"ravi/schema/fault"
 )
-
-// Role is what a caller may do. Each includes those before it.
-type Role int
-
-// The roles.
-const (
-	RoleRead Role = iota + 1
-	RolePlan
-	RoleOperate
-	RoleApply
-	// RoleOwner is whoever can open the state directory.
-	RoleOwner
-)
-
-// Caller is who is asking.
-type Caller struct {
-	engine.Caller
-	Role Role
-}
 
 // Op is one operation, from its request to its answer.
 type Op[In, Out any] struct {
@@ -40,7 +20,9 @@ type Op[In, Out any] struct {
 	forSteps bool
 	// creates makes the store where there is none.
 	creates bool
-	do      func(*call, In) (Out, error)
+	// hasOwnRecord keeps a write out of the audit trail, since it records who made it elsewhere.
+	hasOwnRecord bool
+	do           func(*call, In) (Out, error)
 }
 
 // call is one use of an operation.
@@ -48,6 +30,8 @@ type call struct {
 	*Service
 	ctx context.Context
 	by  Caller
+	// audited is the name under which a write goes into the audit trail. The operation fills in the rest.
+	audited, target, detail string
 }
 
 // Call does the operation, wherever the client leads.
@@ -63,27 +47,27 @@ func (op Op[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err 
 	if err != nil {
 		return out, err
 	}
-	return op.run(&call{service, ctx, c.caller}, in)
+	return op.run(&call{Service: service, ctx: ctx, by: c.caller}, in)
 }
 
 func (op Op[In, Out]) run(c *call, in In) (out Out, err error) {
-	isStep := c.by.Try.Run != 0
-	switch {
-	case c.by.Role >= op.role || isStep && op.forSteps:
-		return op.do(c, in)
-	case isStep:
-		return out, fault.New(fault.Forbidden, "a step's credential can read, write rows and emit events, but not %s", op.name)
+	if err := op.Allows(c.by); err != nil {
+		return out, err
 	}
-	return out, fault.New(fault.Forbidden, "this token's role does not allow %s", op.name)
+	if !op.hasOwnRecord {
+		c.audited = op.name
+	}
+	return op.do(c, in)
 }
 
 // operation is an Op of any types.
 type operation interface {
+	Allows(by Caller) error
 	path() string
 	serve(c *call, request io.Reader) (any, error)
 }
 
-func (op Op[In, Out]) path() string { return pathPrefix + op.name }
+func (op Op[In, Out]) path() string { return PathPrefix + op.name }
 
 func (op Op[In, Out]) serve(c *call, request io.Reader) (any, error) {
 	var in In
@@ -103,6 +87,7 @@ func operations() []operation {
 		Jobs, ShowJob, Pause, RunNow, TestTrigger,
 		Runs, ShowRun, Logs, Retry, Resolve, Cancel,
 		Bases, ShowBase, Subscribe, AddRows, GetRow, QueryRows, UpdateRow, RowHistory,
+		AddToken, Tokens, RemoveToken, Audit,
 	}
 }
 

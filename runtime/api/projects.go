@@ -131,7 +131,7 @@ func bundleOf(tx *store.Tx, m, other *schema.Manifest) schema.Bundle {
 
 // Apply makes a new revision, recorded under the caller's name. It returns once
 // a running runner follows it.
-var Apply = Op[engine.Application, store.Revision]{name: "apply", role: RoleApply, creates: true, do: apply}
+var Apply = Op[engine.Application, store.Revision]{name: "apply", role: RoleApply, creates: true, hasOwnRecord: true, do: apply}
 
 func apply(c *call, in engine.Application) (store.Revision, error) {
 	in.Author = c.by.Actor.ID

@@ -63,7 +63,7 @@ type AddRequest struct {
 }
 
 // AddRows adds rows to a base.
-var AddRows = Op[AddRequest, Written]{name: "rows.add", role: RoleOperate, forSteps: true, do: func(c *call, in AddRequest) (Written, error) {
+var AddRows = Op[AddRequest, Written]{name: "rows.add", role: RoleOperate, forSteps: true, hasOwnRecord: true, do: func(c *call, in AddRequest) (Written, error) {
 	asked := in
 	asked.Base = ""
 	return writeRows(c, in.Base, in.IdempotencyKey, asked, func(w base.Writer, t *base.Table) ([]*store.Row, []*base.Change, error) {
@@ -92,7 +92,7 @@ type UpdateRequest struct {
 
 // UpdateRow changes, archives or restores a row. Setting an approval to approved
 // or rejected is the caller's decision.
-var UpdateRow = Op[UpdateRequest, Written]{name: "rows.update", role: RoleOperate, forSteps: true, do: func(c *call, in UpdateRequest) (Written, error) {
+var UpdateRow = Op[UpdateRequest, Written]{name: "rows.update", role: RoleOperate, forSteps: true, hasOwnRecord: true, do: func(c *call, in UpdateRequest) (Written, error) {
 	// A caller that tries again may have read the row again, and so expect a later version.
 	asked := in
 	asked.Base, asked.ExpectedVersion = "", 0

@@ -37,6 +37,8 @@ type RunnerInfo struct {
 	PID     int       `json:"pid"`
 	UpSince time.Time `json:"upSince"`
 	NATS    string    `json:"nats"`
+	// URL is where it listens, if it does.
+	URL string `json:"url,omitempty"`
 	// StoreError says why the runner cannot write just now.
 	StoreError string `json:"storeError,omitempty"`
 }
@@ -53,7 +55,9 @@ func read[Out any](c *call, look func(*store.Tx, *engine.World) (Out, error)) (o
 // write answers from a turn, once that is committed.
 func write[Out any](c *call, change func(*engine.Turn) (Out, error)) (out Out, err error) {
 	do := func(t *engine.Turn) (err error) {
-		out, err = change(t)
+		if out, err = change(t); err == nil {
+			c.record(t)
+		}
 		return err
 	}
 	if c.Runner != nil {

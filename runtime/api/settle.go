@@ -39,6 +39,7 @@ var Resolve = Op[Resolution, RunDetail]{name: "runs.resolve", role: RoleOperate,
 	if len(in.Output) > action.MaxOutput {
 		return RunDetail{}, fault.New(fault.LimitExceeded, "the output is over the limit of 16 MiB")
 	}
+	c.detail = either(in.Done, "done", "absent")
 	check := func(tx *store.Tx, _ *engine.World, r *store.Run) error { return engine.CanResolve(tx, r) }
 	return changeRun(c, in.RunChange, check, func(t *engine.Turn, r *store.Run) error { return t.Resolve(r, in.Done, []byte(in.Output)) })
 }}
@@ -55,6 +56,7 @@ func changeRun(c *call, in RunChange, check func(*store.Tx, *engine.World, *stor
 		if err != nil {
 			return RunDetail{}, err
 		}
+		c.target = r.ID.String()
 		return detailRun(t.Tx(), t.World(), r), nil
 	})
 }

@@ -105,7 +105,9 @@ func TestLookupReadsOnlyTheRowsItFinds(t *testing.T) {
 
 func TestRowLimit(t *testing.T) {
 	withTable(t, storetest.New(t), func(w base.Writer, table *base.Table) {
-		row := func(size int) expr.Value { return expr.Raw(`{"name":"` + strings.Repeat("x", size-len(`{"name":""}`)) + `"}`) }
+		row := func(size int) expr.Value {
+			return expr.Raw(`{"name":"` + strings.Repeat("x", size-len(`{"name":""}`)) + `"}`)
+		}
 		if _, _, err := w.Insert(table, row(base.MaxRow), schema.ConflictFail); err != nil {
 			t.Error(err)
 		}

@@ -116,7 +116,9 @@ func TestFloodOfSlowStepsLeavesWorkersForOthers(t *testing.T) {
 }
 
 func TestScarceWorkersGoRoundTheJobs(t *testing.T) {
-	wide := func(label string) schema.Job { return with(onEvent(label, shell(label)), func(j *schema.Job) { j.Concurrency = 9 }) }
+	wide := func(label string) schema.Job {
+		return with(onEvent(label, shell(label)), func(j *schema.Job) { j.Concurrency = 9 })
+	}
 	r := newRig(t, wide("a"), wide("b"), wide("c"))
 	r.env.Workers = 1
 	r.send("1", "2", "3", "4")

@@ -31,6 +31,7 @@ func (t *Turn) prune() {
 		pruned := max(
 			t.pruneRuns(before),
 			int(t.tx.PruneEvents(before, prunePage)),
+			int(t.tx.PruneActs(before, prunePage)),
 			t.tx.PruneSpareEvents(t.Now.Add(-min(t.Retain, spareEventAge)), spareEventBytes, prunePage),
 		)
 		t.tx.PruneMarks(t.Now, t.Now.Add(-max(t.Retain, leastKeyAge)))

@@ -13,7 +13,9 @@ func ticking(change func(*schema.Job)) schema.Job {
 	return with(cron("a", time.Hour, shell("work", callOf("formatdate", text("hh:mm"), ref("run.scheduled_at")))), change)
 }
 
-func catchUp(mode schema.CatchUp) schema.Job { return ticking(func(j *schema.Job) { j.CatchUp = mode }) }
+func catchUp(mode schema.CatchUp) schema.Job {
+	return ticking(func(j *schema.Job) { j.CatchUp = mode })
+}
 
 func TestTicksThatCouldNotStartFollowCatchUp(t *testing.T) {
 	for mode, c := range map[schema.CatchUp]struct{ calls, alerts string }{

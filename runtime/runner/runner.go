@@ -1,5 +1,5 @@
 // Package runner puts a runner together: the store, the engine's loop, the bus,
-// the steps and the socket.
+// the steps, the socket and the listener.
 package runner
 
 import (
@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"os"
 	"slices"
 	"sync"
@@ -40,6 +39,10 @@ type Config struct {
 	Grace, Retain   time.Duration
 	// Heartbeat is a URL to ping each minute while all is well.
 	Heartbeat string
+	// Listen is an address, ListenOff, or empty for the default.
+	Listen string
+	// TLSCert and TLSKey are PEM files. Without them the listener speaks plain HTTP.
+	TLSCert, TLSKey string
 
 	// Executable is this program, and Environ its environment.
 	Executable string
@@ -54,6 +57,8 @@ type Config struct {
 type Runner struct {
 	config  Config
 	upSince time.Time
+	// url is where the listener is, if there is one.
+	url     string
 	service *api.Service
 	bus     *bus.Bus
 	intake  *bus.Intake
@@ -83,6 +88,10 @@ func (r *Runner) start(ctx context.Context) error {
 	if err := r.openStore(ctx); err != nil {
 		return err
 	}
+	listener, err := r.listen()
+	if err != nil {
+		return err
+	}
 	if r.config.Prepare != nil {
 		if err := r.config.Prepare(ctx, r.service); err != nil {
 			return err
@@ -104,6 +113,9 @@ func (r *Runner) start(ctx context.Context) error {
 	r.background(r.watchDaemon)
 	if r.config.Heartbeat != "" {
 		r.background(r.beat)
+	}
+	if listener != nil {
+		r.serve(listener, r.routes())
 	}
 	return nil
 }
@@ -183,24 +195,6 @@ func (r *Runner) startLoop() error {
 	return nil
 }
 
-func (r *Runner) serve(socket *api.Socket, handler http.Handler) {
-	const patience = 5 * time.Second
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: patience, ErrorLog: slog.NewLogLogger(r.config.Logger.Handler(), slog.LevelWarn)}
-	served := make(chan error, 1)
-	go func() { served <- server.Serve(socket) }()
-	r.onStop(func() error {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		defer cancel()
-		if server.Shutdown(ctx) != nil {
-			return server.Close()
-		}
-		if err := <-served; !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
-	})
-}
-
 func (r *Runner) onStop(stop func() error) { r.stops = append(r.stops, stop) }
 
 // background runs work until its turn to stop comes.
@@ -238,7 +232,7 @@ func (r *Runner) IntakeKind(ctx context.Context, pattern string) (schema.IntakeK
 
 // Info describes the runner.
 func (r *Runner) Info() api.RunnerInfo {
-	info := api.RunnerInfo{PID: os.Getpid(), UpSince: r.upSince.UTC(), NATS: r.bus.URL()}
+	info := api.RunnerInfo{PID: os.Getpid(), UpSince: r.upSince.UTC(), NATS: r.bus.URL(), URL: r.url}
 	if err := r.loop.Failure(); err != nil {
 		info.StoreError = err.Error()
 	}

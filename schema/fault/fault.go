@@ -22,6 +22,7 @@ const (
 	LimitExceeded   Code = "LIMIT_EXCEEDED"
 	Conflict        Code = "CONFLICT"
 	VersionConflict Code = "VERSION_CONFLICT"
+	Unauthorized    Code = "UNAUTHORIZED"
 	Forbidden       Code = "FORBIDDEN"
 	Unavailable     Code = "UNAVAILABLE"
 	Ambiguous       Code = "AMBIGUOUS"
@@ -37,6 +38,7 @@ const (
 	ViewNotFound     Code = "VIEW_NOT_FOUND"
 	RuleNotFound     Code = "RULE_NOT_FOUND"
 	RowNotFound      Code = "ROW_NOT_FOUND"
+	TokenNotFound    Code = "TOKEN_NOT_FOUND"
 )
 
 // Error is a failure with a code.

@@ -170,3 +170,19 @@ CREATE TABLE write_keys (
   PRIMARY KEY (base, name)
 );
 CREATE INDEX write_keys_by_time ON write_keys (at);
+
+CREATE TABLE tokens (
+  name     TEXT PRIMARY KEY,
+  hash     TEXT NOT NULL UNIQUE,
+  role     TEXT NOT NULL,
+  added_by TEXT NOT NULL,
+  added_at INTEGER NOT NULL
+);
+
+-- The writes that neither a revision nor a row's history records.
+CREATE TABLE audit (
+  id     INTEGER PRIMARY KEY,
+  at     INTEGER NOT NULL,
+  detail BLOB NOT NULL
+);
+CREATE INDEX audit_by_time ON audit (at, id);

@@ -93,7 +93,7 @@ func (a *app) connect() (client *api.Client, err error) {
 	if a.client != nil {
 		return a.client, nil
 	}
-	target := api.Target{Server: a.server, Token: a.env("RAVI_TOKEN"), Person: a.person()}
+	target := api.Target{Server: a.server, Token: a.env("RAVI_TOKEN"), AllowHTTP: a.env("RAVI_ALLOW_HTTP") == "1", Person: a.person()}
 	if a.server == "" && a.state == "" {
 		target.Server = a.env("RAVI_SERVER")
 	}

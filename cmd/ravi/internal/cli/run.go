@@ -3,5 +3,9 @@ package cli
 import "github.com/spf13/cobra"
 
 func (a *app) runCommands() []*cobra.Command {
-	return []*cobra.Command{a.serveCommand()}
+	return []*cobra.Command{
+		a.serveCommand(),
+		a.tokensCommand(),
+		a.auditCommand(),
+	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -18,6 +19,7 @@ type serveOptions struct {
 	runner.Config
 	grace, retain schema.Duration
 	project       servedProject
+	logFormat     string
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -30,6 +32,10 @@ func (a *app) serveCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), o) },
 	}
 	flags := command.Flags()
+	flags.StringVar(&o.Listen, "listen", "", "serve HTTP at this `address`, or off (default "+runner.DefaultListen+", or a free port)")
+	flags.StringVar(&o.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `file`")
+	flags.StringVar(&o.TLSKey, "tls-key", "", "the PEM `file` with that certificate's key")
+	flags.StringVar(&o.logFormat, "log-format", "text", "the `format` of the log: text or json")
 	flags.StringVar(&o.NATS, "nats", "", "take events from the NATS server at this `URL`, not from a built-in one")
 	flags.StringVar(&o.NATSCreds, "nats-creds", "", "the credentials `file` for that server")
 	flags.StringVar(&o.SecretsDir, "secrets-dir", "", "a `directory` with one file for each secret")
@@ -57,7 +63,7 @@ func (a *app) serve(ctx context.Context, o serveOptions) error {
 	if err != nil {
 		return err
 	}
-	config.Logger.Info("ready", "state", config.State, "nats", r.Info().NATS)
+	config.Logger.Info("ready", "state", config.State, "nats", r.Info().NATS, "url", cmp.Or(r.Info().URL, runner.ListenOff))
 	o.project.follow(ctx, r.Service())
 	<-ctx.Done()
 	// A second signal now ends the process at once; the supervisor ends its steps.
@@ -70,6 +76,12 @@ func (a *app) runnerConfig(o serveOptions) (config runner.Config, err error) {
 	switch {
 	case o.Workers < 1:
 		return config, usage("--workers must be at least 1")
+	case (o.TLSCert == "") != (o.TLSKey == ""):
+		return config, usage("--tls-cert and --tls-key go together")
+	case o.TLSCert != "" && o.Listen == runner.ListenOff:
+		return config, usage("--tls-cert is for the listener, which is off")
+	case o.logFormat != "text" && o.logFormat != "json":
+		return config, usage("--log-format is text or json, not %q", o.logFormat)
 	case o.retain == 0:
 		return config, usage("--retain must be longer than nothing")
 	case o.NATSCreds != "" && o.NATS == "":
@@ -78,6 +90,9 @@ func (a *app) runnerConfig(o serveOptions) (config runner.Config, err error) {
 	config = o.Config
 	config.Grace, config.Retain, config.Environ = o.grace.Std(), o.retain.Std(), a.Environ
 	config.Now, config.Logger = api.WallClock, slog.New(slog.NewTextHandler(a.Stderr, nil))
+	if o.logFormat == "json" {
+		config.Logger = slog.New(slog.NewJSONHandler(a.Stderr, nil))
+	}
 	if config.State, err = a.stateLocation(); err != nil {
 		return config, err
 	}
