@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+func (b *bench) scaleRows() []row {
+	many, few, schedules := b.size(1_000_000), b.size(10_000), b.size(10_000)
+	window := time.Duration(b.size(2000)) * 10 * time.Millisecond
+	long, short := b.stock(10, 1000, 1_000_000), b.stock(10, 1000, 10_000)
+	full, sparse := b.stock(10, 100_000, 100_000), b.stock(10, 1000, 100_000)
+	history := func(name string, c invocation) row {
+		return row{name: name, work: long.String(), beside: short.String(), rounds: 21, time: within(2),
+			ours: b.invoking(c, long), theirs: b.invoking(c, short)}
+	}
+	return []row{
+		{name: "backlog", work: fmt.Sprintf("%d events waiting", many), beside: fmt.Sprint(few), rounds: 1, memory: within(2),
+			ours: b.backlog(many), theirs: b.backlog(few)},
+		{name: "idle", work: fmt.Sprintf("CPU time with %d schedules", schedules), beside: "the time that passed", rounds: 1, time: within(0.01),
+			ours: b.idling(schedules, window), theirs: func(context.Context) (sample, error) { return sample{took: window}, nil }},
+		{name: "reaction", work: fmt.Sprintf("finding a row among %d", full.rows), beside: fmt.Sprintf("among %d", sparse.rows), rounds: 5, time: within(2),
+			ours: b.reacting(full), theirs: b.reacting(sparse)},
+		history("status", invocation{"status", saveJob}),
+		history("runs-list", invocation{"runs list", saveJob}),
+	}
+}
+
+// backlog measures events that queue up behind one job's cooldown.
+func (b *bench) backlog(n int) trial {
+	waiting := func() files { return project(saveTrigger(`cooldown = "24h"`)) }
+	return b.served(waiting, withPeak(func(ctx context.Context, r *runner) (sample, error) {
+		start := time.Now()
+		// The first one runs, and starts the cooldown.
+		if err := inBatches(largestBatch)(ctx, r, numbered(saveTopic, n+1)); err != nil {
+			return sample{}, err
+		}
+		err := r.awaitRuns(ctx, saveJob, "queued", n)
+		return sample{took: time.Since(start), count: n}, err
+	}))
+}
+
+func (b *bench) idling(schedules int, window time.Duration) trial {
+	crons := func() files { return project(repeat(yearlyCron, 0, schedules)) }
+	return b.served(crons, func(ctx context.Context, r *runner) (sample, error) {
+		// What is left of starting up is not idling.
+		if err := pause(ctx, window/10); err != nil {
+			return sample{}, err
+		}
+		before, errBefore := r.cpuTime()
+		errPause := pause(ctx, window)
+		after, errAfter := r.cpuTime()
+		status, errStatus := r.list(ctx, "status")
+		if err := errors.Join(errBefore, errPause, errAfter, errStatus); err != nil {
+			return sample{}, err
+		}
+		scheduled := slices.DeleteFunc(status.Items, func(job item) bool { return job.NextTickAt.IsZero() })
+		return sample{took: after - before}, expect("jobs with a next tick", len(scheduled), schedules)
+	})
+}
+
+// reacting measures events that each change one row, from all over the base.
+func (b *bench) reacting(s stock) trial {
+	const stride = 7919 // a prime, so that no row comes twice before all have come
+	return func(ctx context.Context) (sample, error) {
+		r, err := b.store(ctx, s)
+		if err != nil {
+			return sample{}, err
+		}
+		mark := rand.Text()
+		return r.runEach(ctx, reactJob, inBatches(batchSize), events{b.size(10_000), func(i int) (string, string) {
+			return reactTopic, fmt.Sprintf(`{"n":"%d","state":"%s%d"}`, i*stride%s.rows, mark, i)
+		}})
+	}
+}

@@ -1,0 +1,189 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	shortestPoll = 5 * time.Millisecond
+	longestPoll  = time.Second
+	// stallLimit is how long a count may stand still before the work is given up.
+	stallLimit = 2 * time.Minute
+)
+
+// runner is `ravi serve` with default settings, and a client of its NATS server.
+type runner struct {
+	*server
+	js jetstream.JetStream
+}
+
+// serve applies a project to a new store, and starts its runner.
+func (b *bench) serve(ctx context.Context, project files) (*runner, error) {
+	dir, err := b.write(project)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := output(command(ctx, dir, b.program("ravi"), "apply")); err != nil {
+		return nil, err
+	}
+	s, err := startServer(dir, b.program("ravi"), "serve")
+	if err != nil {
+		return nil, err
+	}
+	r := &runner{server: s}
+	if err := r.connect(ctx); err != nil {
+		return nil, errors.Join(err, s.stop())
+	}
+	return r, nil
+}
+
+func (r *runner) connect(ctx context.Context) error {
+	if err := r.awaitReady(ctx, func() bool { return strings.Contains(r.logged(), "msg=ready") }); err != nil {
+		return err
+	}
+	url, err := os.ReadFile(filepath.Join(r.Dir, stateDir, "nats.url"))
+	if err != nil {
+		return err
+	}
+	conn, err := nats.Connect(strings.TrimSpace(string(url)))
+	if err != nil {
+		return err
+	}
+	r.js, err = jetstream.New(conn)
+	return err
+}
+
+func (r *runner) stop() error {
+	r.js.Conn().Close()
+	return errors.Join(r.server.stop(), os.RemoveAll(r.Dir))
+}
+
+// workload measures some work on a runner.
+type workload func(context.Context, *runner) (sample, error)
+
+// served makes a trial that has a new runner each time.
+func (b *bench) served(project func() files, measure workload) trial {
+	return func(ctx context.Context) (sample, error) {
+		r, err := b.serve(ctx, project())
+		if err != nil {
+			return sample{}, err
+		}
+		s, err := measure(ctx, r)
+		return s, errors.Join(err, r.stop())
+	}
+}
+
+// listing is the part of a list's JSON that the checks read.
+type listing struct {
+	Total int
+	Items []item
+}
+
+type item struct {
+	ID, Address string
+	NextTickAt  time.Time
+	Counters    struct{ Filtered int }
+}
+
+func (r *runner) list(ctx context.Context, args ...string) (list listing, err error) {
+	text, err := output(command(ctx, r.Dir, r.Path, append(args, "--json")...))
+	if err != nil {
+		return list, err
+	}
+	return list, json.Unmarshal(text, &list)
+}
+
+// anyJob stands for all jobs where runs are counted.
+const anyJob = ""
+
+func (r *runner) countRuns(ctx context.Context, job, state string) (int, error) {
+	runs, err := r.list(ctx, "runs", "list", "--job", job, "--state", state, "--limit", "1")
+	return runs.Total, err
+}
+
+func (r *runner) expectRows(ctx context.Context, want int) error {
+	rows, err := r.list(ctx, "bases", "rows", "query", "items", "--limit", "1")
+	if err != nil {
+		return err
+	}
+	return expect("rows", rows.Total, want)
+}
+
+// awaitRuns waits until a job has so many runs in a state. To load the runner
+// little, it asks again only when half of the time that seems left has passed.
+func (r *runner) awaitRuns(ctx context.Context, job, state string, want int) error {
+	last, lastAt := -1, time.Now()
+	for {
+		count, err := r.countRuns(ctx, job, state)
+		if err != nil {
+			return err
+		}
+		since := time.Since(lastAt)
+		if count >= want || count == last && since > stallLimit {
+			return expect(state+" runs of "+job, count, want)
+		}
+		wait := since / 10
+		if last >= 0 && count > last {
+			wait = since / time.Duration(count-last) * time.Duration(want-count) / 2
+		}
+		if count != last {
+			last, lastAt = count, time.Now()
+		}
+		if err := pause(ctx, min(max(wait, shortestPoll), longestPoll)); err != nil {
+			return err
+		}
+	}
+}
+
+// timeRuns measures from the start of send until a job has n more runs that succeeded.
+func (r *runner) timeRuns(ctx context.Context, job string, n int, send func() error) (sample, error) {
+	before, err := r.countRuns(ctx, job, "succeeded")
+	if err != nil {
+		return sample{}, err
+	}
+	start := time.Now()
+	if err := send(); err != nil {
+		return sample{}, err
+	}
+	err = r.awaitRuns(ctx, job, "succeeded", before+n)
+	return sample{took: time.Since(start), count: n}, err
+}
+
+// withPeak adds the runner's peak memory to what measure finds. It needs Linux.
+func withPeak(measure workload) workload {
+	return func(ctx context.Context, r *runner) (sample, error) {
+		s, err := measure(ctx, r)
+		if err != nil {
+			return s, err
+		}
+		peak, err := procField(fmt.Sprintf("/proc/%d/status", r.Process.Pid), "VmHWM")
+		if err != nil {
+			return s, err
+		}
+		_, err = fmt.Sscanf(peak, "%d kB", &s.peak)
+		s.peak <<= 10
+		return s, err
+	}
+}
+
+// cpuTime returns how much the runner has used so far. It needs Linux.
+func (r *runner) cpuTime() (time.Duration, error) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", r.Process.Pid))
+	if err != nil {
+		return 0, err
+	}
+	const userField, tick = 13, 10 * time.Millisecond
+	var user, system int64
+	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[userField:], " "), &user, &system)
+	return time.Duration(user+system) * tick, err
+}
