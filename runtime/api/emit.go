@@ -25,7 +25,8 @@ type Emitted struct {
 	// Sequences has each event's number in the store, which Why takes.
 	Sequences []store.EventID `json:"sequences"`
 	// Triggers counts the enabled triggers that listen on the topic.
-	Triggers int `json:"triggers"`
+	Triggers int  `json:"triggers"`
+	RunnerUp bool `json:"runnerUp"`
 }
 
 // Emit stores events: all of them, or none.
@@ -34,7 +35,7 @@ var Emit = Op[EmitRequest, Emitted]{name: "emit", role: RoleOperate, forSteps: t
 	return write(c, func(t *engine.Turn) (Emitted, error) {
 		sequences, err := t.Emit(messages, c.by.Caller)
 		c.target, c.detail = in.Topic, nameEvents(sequences)
-		return Emitted{Sequences: sequences, Triggers: t.World().Listeners(in.Topic)}, err
+		return Emitted{Sequences: sequences, Triggers: t.World().Listeners(in.Topic), RunnerUp: c.Runner != nil}, err
 	})
 }}
 

@@ -26,6 +26,7 @@ const (
 	Forbidden       Code = "FORBIDDEN"
 	Unavailable     Code = "UNAVAILABLE"
 	Ambiguous       Code = "AMBIGUOUS"
+	NeedsPerson     Code = "NEEDS_PERSON"
 
 	ProjectNotFound  Code = "PROJECT_NOT_FOUND"
 	RevisionNotFound Code = "REVISION_NOT_FOUND"

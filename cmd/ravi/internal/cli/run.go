@@ -7,5 +7,10 @@ func (a *app) runCommands() []*cobra.Command {
 		a.serveCommand(),
 		a.tokensCommand(),
 		a.auditCommand(),
+		a.emitCommand(),
+		a.statusCommand(),
+		a.whyCommand(),
+		a.runsCommand(),
+		a.backupCommand(),
 	}
 }
