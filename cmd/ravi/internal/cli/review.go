@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
 
 func (a *app) reviewCommands() []*cobra.Command {
 	return []*cobra.Command{
@@ -13,5 +17,13 @@ func (a *app) reviewCommands() []*cobra.Command {
 		a.rollbackCommand(),
 		a.graphCommand(),
 		a.explainCommand(),
+	}
+}
+
+// tuneCollector trades memory for time in the review commands, which end soon.
+func (a *app) tuneCollector() {
+	const percent = 400
+	if a.command.GroupID == groupReview && a.env("GOGC") == "" {
+		debug.SetGCPercent(percent)
 	}
 }

@@ -42,7 +42,10 @@ func (a *app) execute(ctx context.Context) (err error) {
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
-	root.PersistentPreRun = func(command *cobra.Command, _ []string) { a.command = command }
+	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
+		a.command = command
+		a.tuneCollector()
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if a.command == nil {
 		// Parsing stopped early, maybe before it came to --json.
