@@ -101,7 +101,7 @@ func TestPullRequest(t *testing.T) {
 
 	h.Write("routines/reactions.hcl", strings.NewReplacer("chatId", "senderId", "ravi react send", "echo", "${1}", "done").Replace(faultyReactions))
 	fixed := commitAll(t, h)
-	wantResult(t, h.Try("", append(against, "markdown")...), 0, "<!-- ravi-plan dir=routines ", "3 to create", "reactions.report", "09:00")
+	wantResult(t, h.Try("", append(against, "markdown")...), 0, "<!-- ravi-plan dir=routines ", "2 to create", "reactions.report", "09:00")
 
 	saved := filepath.Join(t.TempDir(), "next.plan")
 	h.Run("plan", "--var", "chat=1", "--out", saved)

@@ -129,11 +129,11 @@ func TestWorkflowReleasesTheBrakeForWhatWasReviewed(t *testing.T) {
 	t.Parallel()
 	r := newRepository(t)
 	r.Serve()
-	sockets, _ := filepath.Glob(filepath.Join(r.State, "*.sock"))
-	if len(sockets) != 1 {
-		t.Skip("the state's path is too long to hold the socket")
+	socket, err := filepath.EvalSymlinks(filepath.Join(r.State, "ravi.sock"))
+	if err != nil {
+		t.Fatal(err)
 	}
-	server, head := "RAVI_SERVER=unix:"+sockets[0], commitAll(t, r.Home)
+	server, head := "RAVI_SERVER=unix:"+socket, commitAll(t, r.Home)
 	push := func(file, content string, merged bool) ravitest.Result {
 		before := head
 		r.Write("my routines/"+file, content)
@@ -155,4 +155,25 @@ func TestWorkflowReleasesTheBrakeForWhatWasReviewed(t *testing.T) {
 	wantResult(t, r.step("Look for drift", server), 3)
 	wantResult(t, r.step("Apply", server, "GITHUB_SHA=earlier", "BEFORE=", "EXECUTE=true"), 0, "Nothing was applied")
 	wantResult(t, r.step("Apply", server, "GITHUB_SHA="+head, "BEFORE=", "EXECUTE=true"), 0, "revision 3")
+}
+
+// The ravi commands of the page's GitLab pipeline run in order, as for a merge request and its merge.
+func TestGitLabExampleRuns(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/ci.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	h := ravitest.New(t, map[string]string{"routines/main.hcl": shopProject})
+	h.Env = append(h.Env, "CI_MERGE_REQUEST_DIFF_BASE_SHA="+commitAll(t, h))
+	h.Write("routines/a.hcl", hourly("a", "a"))
+	var script []string
+	for _, line := range regexp.MustCompile(`(?m)^ +- (ravi .*)$`).FindAllSubmatch(page, -1) {
+		script = append(script, string(line[1]))
+	}
+	command := exec.Command("sh", "-ec", strings.Join(append(script, "cat plan.md"), "\n"))
+	command.Dir, command.Env = h.Dir, h.Env
+	out, _ := command.CombinedOutput() // the exit code says it all
+	wantResult(t, ravitest.Result{Code: command.ProcessState.ExitCode(), Stdout: string(out)}, 0,
+		"Applied shop as revision 1", "No changes", "<!-- ravi-plan dir=routines ")
 }
