@@ -216,6 +216,9 @@ var RevisionBundle = Op[RevisionRequest, Earlier]{name: "revision", role: RolePl
 		if earlier.Number = in.Number; in.Number == 0 {
 			earlier.Number = current.Number - 1
 		}
+		if in.Number == 0 && current.Number == 1 {
+			return fault.New(fault.RevisionNotFound, "%s is at its first revision, so there is none to go back to", current.Project)
+		}
 		if earlier.Number < 1 || earlier.Number > current.Number {
 			return fault.New(fault.RevisionNotFound, "%s has revisions 1 to %d, and no revision %d", current.Project, current.Number, earlier.Number).
 				Try("List them with: ravi revisions")

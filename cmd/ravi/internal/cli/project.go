@@ -72,6 +72,8 @@ func (a *app) compilerOptions(dir string, f variableFlags) (compiler.Options, er
 		name, err := relativePath(dir, file)
 		if err != nil {
 			return options, err
+		} else if filepath.IsAbs(file) {
+			name = file
 		}
 		options.VarFiles = append(options.VarFiles, compiler.File{Name: name, Content: content})
 	}
