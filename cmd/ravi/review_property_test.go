@@ -67,7 +67,8 @@ func TestLayoutChangesNoPlanAfterApply(t *testing.T) {
 // movingProject has a trigger that logs each row once, at the last of the addresses that it has had.
 func movingProject(log string, addresses []string) string {
 	routine, job, _ := strings.Cut(addresses[len(addresses)-1], ".")
-	text := shopProject + fmt.Sprintf(`
+	var text strings.Builder
+	fmt.Fprintf(&text, shopProject+`
 base "items" {
   field "n" { type = "number" }
 }
@@ -87,9 +88,9 @@ routine %q {
 }
 `, routine, job, log)
 	for i, to := range addresses[1:] {
-		text += fmt.Sprintf("moved {\n from = %q\n to = %q\n}\n", addresses[i], to)
+		fmt.Fprintf(&text, "moved {\n from = %q\n to = %q\n}\n", addresses[i], to)
 	}
-	return text
+	return text.String()
 }
 
 func TestMovedJobRepeatsNoWork(t *testing.T) {
@@ -104,7 +105,7 @@ func TestMovedJobRepeatsNoWork(t *testing.T) {
 			// Every row is touched, and a new one then queues behind whatever that started.
 			checkWork := func() {
 				for i, id := range ids {
-					h.Run("bases", "rows", "update", "items", id, "--values", fmt.Sprintf(`{"n":%d}`, -100*len(ids)-i))
+					h.Run("bases", "rows", "update", "items", id, "--last-write-wins", "--values", fmt.Sprintf(`{"n":%d}`, -100*len(ids)-i))
 				}
 				want = append(want, fmt.Sprint(len(want)))
 				ids = append(ids, h.JSON("bases", "rows", "add", "items", "--values", `{"n":`+want[len(want)-1]+`}`).Get("row", "id").String())

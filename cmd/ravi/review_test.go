@@ -203,9 +203,14 @@ func TestKilledApplyLeavesOneRevision(t *testing.T) {
 			current++
 		}
 		h.Run("plan", fmt.Sprint(current), "--check")
-		crons := h.Run("cron", "list", "--limit", "0", "--fields", "address")
-		if strings.Count(crons, ".tick") != jobs || strings.Count(crons, fmt.Sprintf("g%d[", current)) != jobs {
-			t.Fatalf("revision %d has the jobs:\n%s", current, crons)
+		status, count := h.JSON("status"), 0
+		for job := range status.Get("items").Items() {
+			if count++; !strings.Contains(job.Raw(), fmt.Sprintf("g%d[", current)) {
+				t.Fatalf("revision %d has the job %s", current, job.Raw())
+			}
+		}
+		if count != jobs {
+			t.Fatalf("revision %d has %d jobs: %.500s", current, count, status.Raw())
 		}
 		if bases := h.Run("bases", "list", "--json"); !strings.Contains(bases, fmt.Sprintf(`"b%d"`, current)) || !strings.Contains(bases, `"total":1,`) {
 			t.Fatalf("revision %d has the bases %s", current, bases)
