@@ -46,7 +46,7 @@ func (b *bench) commandRows() (rows []row) {
 		{"rows-history", invocation{"bases rows history items ROW --json", `"version":1`}},
 		{"rows-export", invocation{"bases rows export items", "ROW"}},
 		{"views-query", invocation{"bases views query items all --json", `"values"`}},
-		{"rows-update", invocation{"bases rows update items ROW --set state=NEW --json", "NEW"}},
+		{"rows-update", invocation{"bases rows update items ROW --set state=NEW --last-write-wins --json", "NEW"}},
 		{"rows-add", invocation{"bases rows add items --set n=NEW --json", "NEW"}},
 		{"emit", invocation{"emit " + saveTopic + ` --data {"n":"NEW"} --json`, success}},
 		{"backup", invocation{"backup OUT --json", success}},
