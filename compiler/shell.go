@@ -16,7 +16,7 @@ func (r *stepReader) shell() *schema.Shell {
 	r.needs("script", "args")
 	process := &schema.Shell{
 		Command: r.filled("command"), Argv: r.arguments("argv"), Script: r.script(), Args: r.arguments("args"),
-		Env: r.environment(), EnvFile: r.filled("env_file"), Stdin: r.expr("stdin"), Dir: r.filled("dir"),
+		Env: r.environment(), EnvFile: r.filled("env_file"), Stdin: r.expr("stdin"), Dir: r.filled("dir"), ReplyTo: r.replyTo(),
 	}
 	if value, known := r.value("argv"); known && lower.IsList(value) && value.LengthInt() == 0 {
 		r.refuse("argv", "argv names no program", `Write argv = ["program", "argument"].`)

@@ -62,6 +62,8 @@ type Job struct {
 	Every    Duration  `json:"every,omitempty"`
 	At       time.Time `json:"at,omitzero"` // in UTC
 	CatchUp  CatchUp   `json:"catch_up,omitempty"`
+	// DeleteAfterRun removes the job after its first good run. Only a command sets it.
+	DeleteAfterRun bool `json:"delete_after_run,omitempty"`
 	// Covers holds the addresses of a sweep's triggers.
 	Covers []string `json:"covers,omitempty"`
 

@@ -63,6 +63,8 @@ type Shell struct {
 	EnvFile string       `json:"env_file,omitempty"`
 	Stdin   *expr.Expr   `json:"stdin,omitempty"`
 	Dir     string       `json:"dir,omitempty"`
+	// ReplyTo is the chat that a trigger's process finds in RAVI_TRIGGER_SOURCE_*.
+	ReplyTo Chat `json:"reply_to,omitzero"`
 }
 
 // HTTP sends a request.
@@ -157,6 +159,17 @@ func (s *Step) Kind() StepKind {
 		return InsertStep
 	}
 	return UpdateStep
+}
+
+// ReplyTo returns the chat of a prompt or a shell step, and nil for any other.
+func (s *Step) ReplyTo() *Chat {
+	switch {
+	case s.Prompt != nil:
+		return &s.Prompt.ReplyTo
+	case s.Shell != nil:
+		return &s.Shell.ReplyTo
+	}
+	return nil
 }
 
 // External reports whether the step's effect lies outside the store.

@@ -46,6 +46,7 @@ func shellAttributes() []Attribute {
 		{Name: "env_file", Type: "text", Doc: "A file of `KEY=value` lines on the runner's machine."},
 		{Name: "stdin", Type: "value", Names: withSecret, Doc: "What the process reads."},
 		{Name: "dir", Type: "text", Default: "the routine's own", Doc: "The working directory."},
+		replyTo("The chat that a trigger's process finds in `RAVI_TRIGGER_SOURCE_*`."),
 	}
 }
 
@@ -67,8 +68,12 @@ func promptAttributes() []Attribute {
 		{Name: "session", Type: "text", Names: inStep, Doc: "The daemon's session that gets it. It may hold `{{...}}` too."},
 		{Name: "agent", Type: "agent", Doc: "The agent that gets it."},
 		{Name: "isolated", Type: "bool", Default: "false", Doc: "Use a session of the job's own."},
-		{Name: "reply_to", Type: "object", Keys: []string{"channel", "account_id", "chat_id", "thread_id"}, Doc: "The chat that gets the daemon's reply."},
+		replyTo("The chat that gets the daemon's reply."),
 	}
+}
+
+func replyTo(doc string) Attribute {
+	return Attribute{Name: "reply_to", Type: "object", Keys: []string{"channel", "account_id", "chat_id", "thread_id"}, Doc: doc}
 }
 
 func publishAttributes() []Attribute {

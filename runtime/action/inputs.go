@@ -33,11 +33,12 @@ func (r *Request) payload() expr.Value {
 	return expr.Object()
 }
 
+// replyTo is zero for an account with no chat, which the daemon could not reply to.
 func (r *Request) replyTo() schema.Chat {
-	if r.Step.Prompt == nil {
-		return schema.Chat{}
+	if chat := r.Step.ReplyTo(); chat != nil && chat.ChatID != "" {
+		return *chat
 	}
-	return r.Step.Prompt.ReplyTo
+	return schema.Chat{}
 }
 
 // addTriggerVariables sets what the Ravi daemon gives its shell triggers. A value

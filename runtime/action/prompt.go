@@ -45,7 +45,11 @@ func (t *try) promptDaemon(ctx context.Context) Result {
 	}
 	receipt := t.Receipt
 	if receipt == "" {
-		payload, err := t.daemonPayload()
+		agent, err := t.agentFor(ctx)
+		if err != nil {
+			return hindered(err)
+		}
+		payload, err := t.daemonPayload(agent)
 		if err != nil {
 			return refused(err)
 		}
@@ -68,8 +72,8 @@ func (t *try) undelivered(ctx context.Context, err error) Result {
 	return inDoubt(fmt.Errorf("session %s may not have got the prompt: %w", t.args.session, interruption(ctx, err)))
 }
 
-func (t *try) daemonPayload() ([]byte, error) {
-	p := daemonPrompt{Barrier: "after_response", BarrierSource: "default", AgentID: agentToName(t.Request, t.args.session)}
+func (t *try) daemonPayload(agent string) ([]byte, error) {
+	p := daemonPrompt{Barrier: "after_response", BarrierSource: "default", AgentID: agent}
 	if t.isTrigger() {
 		p.Trigger, p.TriggerID, p.TriggerOnError = true, t.Job.ID, t.Notice
 	} else {

@@ -38,6 +38,7 @@ type Config struct {
 type Runner struct {
 	home      home
 	inherited []string
+	upstream  string
 	secrets   *secrets
 	shipments *shipments
 	processes *process.Pool
@@ -63,6 +64,9 @@ func Open(ctx context.Context, c Config) (*Runner, error) {
 		clients:   newClients(),
 		daemon:    c.Daemon,
 		logger:    cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
+	}
+	if r.upstream = findUpstream(c.Environ); r.upstream != "" {
+		r.inherited = append(r.inherited, UpstreamVariable+"="+r.upstream)
 	}
 	r.secrets = newSecrets(c.Environ, c.SecretsDir)
 	r.shipments = &shipments{dir: home.shipped, blob: c.Blob, logger: r.logger, layouts: map[string]*layout{}}

@@ -66,9 +66,7 @@ func agentSession(req *Request) string {
 	return name[:min(len(name), maxSessionName)]
 }
 
-// agentToName returns the agent that a prompt may ask the daemon for, or "".
-// Naming one hands an existing session over to it and drops the conversation,
-// so it is named only for a session that is called after it.
+// agentToName returns the prompt's agent where the session is called after it, or "".
 func agentToName(req *Request, session string) string {
 	agent := req.Step.Prompt.Agent
 	if expr.Slug(agent, maxSlug) == "" || session != agentSession(req) {

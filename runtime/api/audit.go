@@ -35,7 +35,7 @@ type AuditRequest struct {
 var Audit = Op[AuditRequest, List[*store.Act]]{name: "audit", role: RoleRead, do: func(c *call, in AuditRequest) (list List[*store.Act], err error) {
 	err = c.Store.Read(c.ctx, func(tx *store.Tx) error {
 		list.Total = tx.CountActs(in.Since)
-		from, to := in.bounds(list.Total)
+		from, to := in.Bounds(list.Total)
 		list.Items = append([]*store.Act{}, tx.Acts(in.Since, to-from, from)...)
 		return nil
 	})

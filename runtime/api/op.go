@@ -84,9 +84,9 @@ func operations() []operation {
 	return []operation{
 		review, Apply, Revisions, RevisionBundle, Backup,
 		Emit, Status, Why,
-		Jobs, ShowJob, Pause, RunNow, TestTrigger,
+		Jobs, ShowJob, Current, Pause, RunNow, TestTrigger,
 		Runs, ShowRun, Logs, Retry, Resolve, Cancel,
-		Bases, ShowBase, Subscribe, AddRows, GetRow, QueryRows, UpdateRow, RowHistory,
+		Bases, ShowBase, HoldsBase, Subscribe, AddRows, GetRow, QueryRows, UpdateRow, RowHistory,
 		AddToken, Tokens, RemoveToken, Audit,
 	}
 }
@@ -103,7 +103,8 @@ type List[T any] struct {
 	Total int `json:"total"`
 }
 
-func (p Page) bounds(total int) (from, to int) {
+// Bounds returns where the page starts and ends in a list of so many.
+func (p Page) Bounds(total int) (from, to int) {
 	from = min(max(p.Offset, 0), total)
 	if p.Limit <= 0 {
 		return from, total
@@ -113,7 +114,7 @@ func (p Page) bounds(total int) (from, to int) {
 
 // pageOf returns a page of all, each as view shows it.
 func pageOf[T, V any](all []T, page Page, view func(T) V) List[V] {
-	from, to := page.bounds(len(all))
+	from, to := page.Bounds(len(all))
 	return List[V]{Items: each(all[from:to], view), Total: len(all)}
 }
 

@@ -136,7 +136,7 @@ var Runs = Op[RunsRequest, List[Run]]{name: "runs", role: RoleRead, do: func(c *
 		}
 		list := List[Run]{Items: []Run{}, Total: countRuns(tx, filter)}
 		// Knowing how many there are spares a search for more.
-		if from, to := (Page{limit, in.Offset}).bounds(list.Total); from < to {
+		if from, to := (Page{limit, in.Offset}).Bounds(list.Total); from < to {
 			list.Items = each(tx.Runs(filter, to-from, from), func(r *store.Run) Run { return ViewRun(w, r) })
 		}
 		return list, nil

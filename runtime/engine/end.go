@@ -153,6 +153,9 @@ func (t *Turn) noteOutcome(job *Job, r *store.Run) {
 		// From the start, so that a job which looks at "since then" misses nothing.
 		s.LastSuccess, s.ExpectFrom = r.StartedAt, t.Now
 		t.recover(job, s)
+		if job != nil && job.DeleteAfterRun && !r.Shadow {
+			t.spent = append(t.spent, job.ID)
+		}
 	}
 }
 

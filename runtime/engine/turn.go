@@ -83,6 +83,8 @@ type Turn struct {
 	// consequences wait until the run that caused them is saved, so that no run
 	// is ever changed through two copies.
 	consequences []func()
+	// spent has the jobs to remove when the turn ends, for they were to run only once.
+	spent []store.JobID
 }
 
 // Begin starts a turn in a write transaction.
@@ -116,6 +118,7 @@ func (t *Turn) End() Effects {
 		t.dispatch()
 		t.prune()
 	}
+	t.removeSpent()
 	for _, s := range t.states {
 		s.WakeAt = nextWake(t.world.Job(s.ID), s)
 		t.tx.SaveJob(s)

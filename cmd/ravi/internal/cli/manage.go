@@ -5,5 +5,7 @@ import "github.com/spf13/cobra"
 func (a *app) manageCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.basesCommand(),
+		a.triggersCommand(),
+		a.cronCommand(),
 	}
 }

@@ -10,6 +10,7 @@ func (a *app) reviewCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.initCommand(),
 		a.fmtCommand(),
+		a.importCommand(),
 		a.validateCommand(),
 		a.planCommand(),
 		a.applyCommand(),

@@ -37,6 +37,9 @@ func (a *app) root() *cobra.Command {
 }
 
 func (a *app) execute(ctx context.Context) (err error) {
+	if err := a.forwardForeign(ctx); err != nil {
+		return err
+	}
 	root := a.root()
 	root.SetArgs(a.Args)
 	root.SetIn(a.Stdin)
