@@ -9,9 +9,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"ravi/compiler"
 	"ravi/schema"
 	"ravi/schema/fault"
@@ -61,12 +58,12 @@ type Machine struct {
 	SystemCrontab bool
 }
 
-// Read returns the jobs in some files, each the daemon's JSON or a crontab.
+// Read returns the jobs in some files, each the daemon's JSON or a crontab, with no BOM.
 func Read(files []compiler.File, on Machine) ([]*Entry, error) {
 	var entries []*Entry
 	lists := daemonLists{zone: on.Zone, seen: map[string]bool{}, got: map[string]int{}, total: map[string]int{}}
 	for _, file := range files {
-		text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), file.Content) // these decoders never fail
+		text := file.Content
 		var found []*Entry
 		var err error
 		switch trimmed := bytes.TrimSpace(text); {

@@ -48,6 +48,9 @@ func (c *Change) item(storeID, eventType, verb string, more ...expr.Member) Item
 		object("row", id, version, member("values", c.Table.Values(row)), member("archivedAt", archivedAt)),
 		object("rowEnrichment", text("status", "ok")),
 	}, more...)
+	if c.Table.Subscribed {
+		payload = append(payload, c.changedFields(), c.holdingViews())
+	}
 	return Item{Key: key, Data: expr.Object(
 		member("version", expr.Int(1)), text("eventId", key), member("sequence", expr.Int(row.UpdatedAt.UnixMicro())),
 		text("dedupeKey", key), text("eventType", "bases."+eventType), text("category", "bases"),
@@ -58,6 +61,27 @@ func (c *Change) item(storeID, eventType, verb string, more ...expr.Member) Item
 		object("target"), object("payload", payload...), object("delivery"),
 		member("occurredAt", at), member("createdAt", at),
 	)}
+}
+
+// changedFields and holdingViews let a filter in the daemon's syntax, which can
+// only compare text at a path, follow some fields or one view.
+func (c *Change) changedFields() expr.Member {
+	var fields []expr.Member
+	for name := range c.Set.Members() {
+		fields = append(fields, member(name, expr.Bool(true)))
+	}
+	return object("changed", fields...)
+}
+
+func (c *Change) holdingViews() expr.Member {
+	var views []expr.Member
+	scope := expr.Scope{Row: c.Table.Read(c.Row), Now: c.Row.UpdatedAt, Zone: c.Table.Zone}
+	for _, view := range c.Table.Spec.Views {
+		if holds, err := view.Where.Test(&scope); holds && err == nil {
+			views = append(views, member(view.Name, expr.Bool(true)))
+		}
+	}
+	return object("views", views...)
 }
 
 func member(key string, value expr.Value) expr.Member { return expr.Member{Key: key, Value: value} }

@@ -107,37 +107,3 @@ func fieldRules(f schema.Field) string {
 	add(f.Locks != nil, "locks "+strings.Join(f.Locks, ", "))
 	return strings.Join(rules, "; ")
 }
-
-func (a *app) basesSubscribeCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "subscribe BASE",
-		Short:   "Send a base's changes out on " + schema.BasesTopic,
-		Example: "  ravi bases subscribe posts",
-		Args:    takes(1, 1),
-		RunE:    func(_ *cobra.Command, args []string) error { return a.setSubscribed(args[0], true) },
-	}
-}
-
-func (a *app) basesUnsubscribeCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "unsubscribe BASE",
-		Short:   "Send a base's changes out only while a trigger listens for them",
-		Example: "  ravi bases unsubscribe posts",
-		Args:    takes(1, 1),
-		RunE:    func(_ *cobra.Command, args []string) error { return a.setSubscribed(args[0], false) },
-	}
-}
-
-func (a *app) setSubscribed(name string, subscribed bool) error {
-	base, err := call(a, api.Subscribe, api.Subscription{Base: name, Subscribed: subscribed})
-	if err != nil {
-		return err
-	}
-	return a.print(shownBase{base}, func(w io.Writer) {
-		when := ", only while a trigger listens there"
-		if subscribed {
-			when = ""
-		}
-		fmt.Fprintf(w, "Changes to %s go out on %s%s.\n", printableLine(base.Name), schema.BasesTopic, when)
-	})
-}

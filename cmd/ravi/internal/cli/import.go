@@ -2,11 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
@@ -14,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ravi/cmd/ravi/internal/starter"
 	"ravi/compiler"
 	"ravi/compiler/daemonjob"
 	"ravi/compiler/importer"
@@ -77,11 +75,12 @@ func (a *app) importJobs(paths []string, o importOptions) error {
 	if len(output.Files) == 0 {
 		return fail(fault.New(fault.InvalidInput, "there is no job to import"), result, result.writeJobs)
 	}
-	if err := createAll(o.out, output.Files); err != nil {
-		return err
-	}
+	var files []starter.File
 	for _, file := range output.Files {
-		result.Files = append(result.Files, file.Name)
+		files = append(files, starter.File{Path: filepath.Join(o.out, file.Name), Content: file.Content, Mode: 0o644})
+	}
+	if result.Files, err = createAll(files); err != nil {
+		return err
 	}
 	return a.print(result, result.write)
 }
@@ -138,51 +137,17 @@ func isUserName(word string) bool {
 	return notUser == nil && notProgram != nil
 }
 
-func (a *app) readSource(path string) (file compiler.File, err error) {
-	const limit = 32 << 20
-	source, name := a.Stdin, "the input"
-	if path != "-" {
-		opened, err := os.Open(path)
-		if err != nil {
-			return file, fault.New(fault.InvalidInput, "%v", err)
-		}
-		defer opened.Close()
-		source, name = opened, path
+func (a *app) readSource(path string) (compiler.File, error) {
+	const mostMiB = 32
+	file := compiler.File{Name: path}
+	if path == stdinName {
+		file.Name = "standard input"
 	}
-	content, err := io.ReadAll(io.LimitReader(source, limit+1))
-	if err != nil {
-		return file, fault.New(fault.InvalidInput, "%v", err)
-	} else if len(content) > limit {
-		return file, fault.New(fault.LimitExceeded, "%s is over the limit of 32 MiB", name)
-	}
-	return compiler.File{Name: name, Content: content}, nil
-}
-
-// createAll writes new files: all of them, or none.
-func createAll(dir string, files []compiler.File) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return fault.New(fault.InvalidInput, "%v", err)
-	}
-	var created []string
-	for _, file := range files {
-		path := filepath.Join(dir, file.Name)
-		out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-		if err == nil {
-			created = append(created, path)
-			_, err = out.Write(file.Content)
-			err = errors.Join(err, out.Close())
-		}
-		if errors.Is(err, fs.ErrExist) {
-			err = fault.New(fault.Conflict, "%s exists, so nothing was written", path).Try("Move it away, or give another --out.")
-		}
-		if err != nil {
-			for _, path := range created {
-				err = errors.Join(err, os.Remove(path))
-			}
-			return err
-		}
-	}
-	return nil
+	err := a.withInput(path, func(source io.Reader) (err error) {
+		file.Content, err = readAtMost(source, mostMiB)
+		return err
+	})
+	return file, err
 }
 
 func (r imported) writeJobs(w io.Writer) {
