@@ -32,5 +32,5 @@ func (tx *Tx) CountActs(since time.Time) int {
 
 // PruneActs deletes up to limit entries from before a time, and returns how many.
 func (tx *Tx) PruneActs(before time.Time, limit int) int64 {
-	return tx.exec(`DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < $1 ORDER BY at LIMIT $2)`, micros(before), limit)
+	return tx.touch(`DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < $1 ORDER BY at LIMIT $2)`, micros(before), limit)
 }

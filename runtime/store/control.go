@@ -19,6 +19,11 @@ type Control struct {
 	PruneAt time.Time
 	// NoDaemon says that the last runner found no Ravi daemon.
 	NoDaemon bool
+	// Leader is the runner of a shared store that does intake and the outbox, and
+	// Followed the generation whose topics it listens on.
+	Leader, Followed string
+	// Kills counts the turns that asked for a step to be killed.
+	Kills int64
 
 	lastRun, lastRow, lastEvent, lastMessage int64
 }
@@ -26,19 +31,19 @@ type Control struct {
 func (tx *Tx) loadControl() {
 	tx.Control = first(tx, func(rows *sql.Rows) (c Control, err error) {
 		err = rows.Scan(&c.StoreID, &c.Generation, &c.Serial, &c.SpareBytes, timeColumn{&c.Clock}, timeColumn{&c.PruneAt},
-			&c.NoDaemon, &c.lastRun, &c.lastRow, &c.lastEvent, &c.lastMessage)
+			&c.NoDaemon, &c.lastRun, &c.lastRow, &c.lastEvent, &c.lastMessage, &c.Leader, &c.Followed, &c.Kills, timeColumn{&tx.began})
 		return c, err
 	}, `SELECT store_id, generation, serial, spare_bytes, clock, prune_at,
-		no_daemon, last_run, last_row, last_event, last_message FROM control`)
+		no_daemon, last_run, last_row, last_event, last_message, leader, followed, kills, `+tx.dialect.now+` FROM control`)
 }
 
 func (tx *Tx) saveControl() {
 	c := &tx.Control
 	c.Serial++
 	tx.exec(`UPDATE control SET generation = $1, serial = $2, spare_bytes = $3, clock = $4, prune_at = $5,
-		no_daemon = $6, last_run = $7, last_row = $8, last_event = $9, last_message = $10`,
+		no_daemon = $6, last_run = $7, last_row = $8, last_event = $9, last_message = $10, leader = $11, followed = $12, kills = $13`,
 		c.Generation, c.Serial, c.SpareBytes, micros(c.Clock), micros(c.PruneAt),
-		flag(c.NoDaemon), c.lastRun, c.lastRow, c.lastEvent, c.lastMessage)
+		flag(c.NoDaemon), c.lastRun, c.lastRow, c.lastEvent, c.lastMessage, c.Leader, c.Followed, c.Kills)
 }
 
 // NewRunID takes the next id of a run.

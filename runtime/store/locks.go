@@ -20,7 +20,7 @@ func (tx *Tx) Unlock(run RunID) []string {
 
 // Release frees one lock, and reports whether the run had it.
 func (tx *Tx) Release(lock string, run RunID) bool {
-	return tx.exec(`DELETE FROM locks WHERE name = $1 AND run = $2`, lock, run) > 0
+	return tx.touch(`DELETE FROM locks WHERE name = $1 AND run = $2`, lock, run) > 0
 }
 
 // Claimants returns the runs that have claimed rows of a base.

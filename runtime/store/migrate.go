@@ -34,7 +34,7 @@ func (s *Store) migrate(ctx context.Context, formatQuery string) error {
 	if err := s.transact(ctx, s.readers, s.dialect.beginRead, readFormat); err != nil || format == len(steps) {
 		return err
 	}
-	return s.transact(ctx, s.writers, s.dialect.beginWrite, func(tx *Tx) error {
+	return s.transact(ctx, s.writers, s.dialect.beginMigrate, func(tx *Tx) error {
 		// Another process may have migrated since the first look.
 		if err := readFormat(tx); err != nil {
 			return err

@@ -35,7 +35,7 @@ func (tx *Tx) KeptKey(job JobID, identity string) RunState {
 // work needs, and returns how many.
 func (tx *Tx) PruneEvents(before time.Time, limit int) int64 {
 	// Ids follow time closely enough to stop at the first event that is too young.
-	return tx.exec(`DELETE FROM events WHERE id IN (SELECT id FROM events
+	return tx.touch(`DELETE FROM events WHERE id IN (SELECT id FROM events
 		WHERE id < coalesce((SELECT id FROM events WHERE stored_at >= $1 ORDER BY id LIMIT 1), $2) AND spare = 0
 		AND id NOT IN (SELECT event FROM runs WHERE standing > 0) AND id NOT IN (SELECT event FROM early_events)
 		ORDER BY id LIMIT $3)`, micros(before), tx.Control.lastEvent+1, limit)

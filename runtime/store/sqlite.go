@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/ncruces/go-sqlite3/driver"
+
+	"ravi/schema/fault"
 )
 
 // FileName is the SQLite database within a state directory.
@@ -26,8 +28,11 @@ const (
 		"&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(33554432)"
 )
 
-// Open opens the store in a state directory, or returns ErrNoStore.
+// Open opens the store in a state directory or at a PostgreSQL URL, or returns ErrNoStore.
 func Open(ctx context.Context, dir string) (*Store, error) {
+	if IsPostgres(dir) {
+		return openPostgres(ctx, dir, defaultPatience, false)
+	}
 	path, err := filepath.Abs(filepath.Join(dir, FileName))
 	if err != nil {
 		return nil, err
@@ -44,6 +49,9 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 
 // Create is Open, but makes the directory and the store where there are none.
 func Create(ctx context.Context, dir string) (*Store, error) {
+	if IsPostgres(dir) {
+		return CreateShared(ctx, dir, defaultPatience)
+	}
 	s, err := Open(ctx, dir)
 	if !errors.Is(err, ErrNoStore) {
 		return s, err
@@ -101,11 +109,13 @@ func openSQLite(ctx context.Context, source, path string, readers int) (*Store, 
 		return nil, err
 	}
 	s := newStore(db, dialect{
-		beginWrite: "BEGIN IMMEDIATE",
-		beginRead:  "BEGIN",
-		rewrite:    func(query string) string { return strings.ReplaceAll(query, "$", "?") },
-		tidy:       tidySQLite,
-		afterWrite: (&writeAheadLog{path: path + "-wal"}).bound,
+		beginWrite:   "BEGIN IMMEDIATE",
+		beginMigrate: "BEGIN IMMEDIATE",
+		now:          "NULL",
+		beginRead:    "BEGIN",
+		rewrite:      func(query string) string { return strings.ReplaceAll(query, "$", "?") },
+		tidy:         tidySQLite,
+		afterWrite:   (&writeAheadLog{path: path + "-wal"}).bound,
 	}, readers)
 	if err := s.migrate(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'migrations'`); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -150,6 +160,9 @@ func (w *writeAheadLog) bound(ctx context.Context, conn *sql.Conn) {
 // Backup writes a consistent copy of the store to a new file, which works as
 // the ravi.db of a state directory.
 func (s *Store) Backup(ctx context.Context, path string) error {
+	if s.Shared() {
+		return fault.New(fault.Usage, "backup copies a SQLite store, and this one is in PostgreSQL").Try("Use pg_dump.")
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err

@@ -19,22 +19,26 @@ type Store struct {
 	db      *sql.DB
 	dialect dialect
 	// Each pool is a fixed set of slots, which open their connection on first use.
-	writers, readers chan *session
+	writers, readers, leases chan *session
 }
 
 // dialect is what differs between databases.
 type dialect struct {
-	beginWrite, beginRead string
+	beginWrite, beginRead, beginMigrate string
+	// now is the database's clock, or NULL where it has none of its own.
+	now string
 	// rewrite adapts a statement that is written with $1 placeholders.
 	rewrite func(query string) string
 	// tidy gives unused space back, outside any transaction.
 	tidy func(ctx context.Context, conn *sql.Conn) error
 	// afterWrite, where set, follows each commit that wrote something.
 	afterWrite func(ctx context.Context, conn *sql.Conn)
+	// shared is nil for a database that only one runner can use.
+	shared *postgres
 }
 
 func newStore(db *sql.DB, d dialect, readers int) *Store {
-	s := &Store{db: db, dialect: d, writers: newPool(1)}
+	s := &Store{db: db, dialect: d, writers: newPool(1), leases: newPool(1)}
 	s.readers = s.writers
 	if readers > 0 {
 		s.readers = newPool(readers)
@@ -117,7 +121,7 @@ func (s *Store) Tidy(ctx context.Context) error {
 
 // Close waits for the open transactions and closes the database.
 func (s *Store) Close() error {
-	pools := []chan *session{s.writers}
+	pools := []chan *session{s.writers, s.leases}
 	if s.readers != s.writers {
 		pools = append(pools, s.readers)
 	}
@@ -132,9 +136,12 @@ func (s *Store) Close() error {
 	return s.db.Close()
 }
 
-// Failure is an error of the database itself: nothing was written, and the
-// same work may succeed later.
+// Failure is an error of the database itself: nothing was written, unless it is
+// InDoubt, and the same work may succeed later.
 type Failure struct{ Err error }
 
 func (f *Failure) Error() string { return fmt.Sprintf("the store failed: %v", f.Err) }
 func (f *Failure) Unwrap() error { return f.Err }
+
+// InDoubt reports whether the transaction may have been committed all the same.
+func (f *Failure) InDoubt() bool { return errors.Is(f.Err, errCommitInDoubt) }

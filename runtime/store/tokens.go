@@ -22,7 +22,7 @@ func scanToken(rows *sql.Rows) (*Token, error) {
 
 // AddToken keeps a token, unless its name is taken.
 func (tx *Tx) AddToken(t *Token, hash string) (added bool) {
-	return tx.exec(`INSERT INTO tokens VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`, t.Name, hash, t.Role, t.AddedBy, micros(t.AddedAt)) > 0
+	return tx.touch(`INSERT INTO tokens VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`, t.Name, hash, t.Role, t.AddedBy, micros(t.AddedAt)) > 0
 }
 
 // Token returns the token with a hash, or nil.

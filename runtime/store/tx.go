@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"time"
 )
 
 // Tx is one transaction. The first statement that fails spoils it: from then on
@@ -16,6 +17,7 @@ type Tx struct {
 	ctx     context.Context
 	session *session
 	dialect *dialect
+	began   time.Time
 	wrote   bool
 	err     error
 }
@@ -62,21 +64,35 @@ func (tx *Tx) prepared(query string) *sql.Stmt {
 	return statement
 }
 
-// exec runs a write and returns how many rows it touched.
-func (tx *Tx) exec(query string, args ...any) int64 {
-	statement := tx.prepared(query)
-	if statement == nil {
-		return 0
+// exec runs a write. A shared store sends it later, with the next read.
+func (tx *Tx) exec(query string, args ...any) {
+	if tx.dialect.shared == nil {
+		tx.touch(query, args...)
+	} else if tx.send(query, args) != nil {
+		tx.wrote = true
 	}
-	result, err := statement.ExecContext(tx.ctx, args...)
-	if err != nil {
-		tx.Spoil(err)
+}
+
+// touch runs a write and returns how many rows it touched.
+func (tx *Tx) touch(query string, args ...any) int64 {
+	result := tx.send(query, args)
+	if result == nil {
 		return 0
 	}
 	touched, err := result.RowsAffected()
 	tx.Spoil(err)
 	tx.wrote = tx.wrote || touched > 0
 	return touched
+}
+
+func (tx *Tx) send(query string, args []any) sql.Result {
+	statement := tx.prepared(query)
+	if statement == nil {
+		return nil
+	}
+	result, err := statement.ExecContext(tx.ctx, args...)
+	tx.Spoil(err)
+	return result
 }
 
 // list runs a query and reads each of its rows with scan.

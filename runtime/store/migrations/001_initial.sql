@@ -12,7 +12,18 @@ CREATE TABLE control (
   spare_bytes  INTEGER NOT NULL DEFAULT 0,
   clock        INTEGER,
   prune_at     INTEGER,
-  no_daemon    INTEGER NOT NULL DEFAULT 0
+  no_daemon    INTEGER NOT NULL DEFAULT 0,
+  leader       TEXT NOT NULL DEFAULT '',
+  followed     TEXT NOT NULL DEFAULT '',
+  kills        INTEGER NOT NULL DEFAULT 0
+);
+
+-- The leases of the runners that share a PostgreSQL store.
+CREATE TABLE runners (
+  name       TEXT PRIMARY KEY,
+  up_since   INTEGER NOT NULL,
+  expires_at INTEGER NOT NULL,
+  detail     BLOB NOT NULL
 );
 
 CREATE TABLE revisions (

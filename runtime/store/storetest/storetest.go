@@ -2,6 +2,7 @@
 package storetest
 
 import (
+	"context"
 	"testing"
 
 	"ravi/runtime/store"
@@ -10,7 +11,11 @@ import (
 // New returns an empty store that is closed when the test ends.
 func New(t testing.TB) *store.Store {
 	t.Helper()
-	s, err := store.InMemory(t.Context())
+	open := store.InMemory
+	if OnPostgres() {
+		open = func(ctx context.Context) (*store.Store, error) { return store.Create(ctx, PostgresURL(t)) }
+	}
+	s, err := open(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
