@@ -106,9 +106,12 @@ func (r *Runner) Run(ctx context.Context, req Request) Result {
 	return result
 }
 
-// Renew tells the supervisor to end every step unless Renew is called again
-// within d. Before the first call there is no such limit.
-func (r *Runner) Renew(d time.Duration) { r.processes.Renew(d) }
+// KillGrace is how long a step's processes have between TERM and KILL.
+const KillGrace = process.Grace
+
+// Renew tells the supervisor to end every step at a time, unless Renew is called
+// again. Before the first call there is no such limit.
+func (r *Runner) Renew(until time.Time) { r.processes.Renew(until) }
 
 // Close ends the processes of every step, and the supervisor.
 func (r *Runner) Close() error {

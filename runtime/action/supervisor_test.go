@@ -193,21 +193,21 @@ func TestDeadSupervisorIsReplaced(t *testing.T) {
 	second := idle.await(t)[0]
 	must(t, syscall.Kill(second, syscall.SIGKILL))
 	eventually(t, "the supervisor is reaped", func() bool { return syscall.Kill(second, 0) != nil })
-	r.Renew(0)
+	r.Renew(time.Now())
 	expect(t, r.Run(t.Context(), sh("true")), retryable, "lease")
 }
 
 func TestLapsedLeaseEndsStepsUntilItIsRenewed(t *testing.T) {
 	t.Parallel()
 	r, file := newRunner(t), newPidFile(t)
-	r.Renew(time.Hour)
+	r.Renew(time.Now().Add(time.Hour))
 	results := background(t.Context(), r, sh(lingering(file)))
 	pids := file.await(t)
-	r.Renew(time.Millisecond)
+	r.Renew(time.Now().Add(time.Millisecond))
 	expect(t, <-results, unknown, "lease")
 	expectGone(t, pids[1:]...)
 	expect(t, r.Run(t.Context(), sh("true")), retryable, "lease")
-	r.Renew(time.Hour)
+	r.Renew(time.Now().Add(time.Hour))
 	equal(t, stdout(t, r, sh("echo back")), "back")
 }
 

@@ -16,7 +16,7 @@ const SocketScheme = "unix:"
 
 // Target says which store a client is for.
 type Target struct {
-	// State is a state directory. Server, where set, is used in its place.
+	// State is a state directory or a PostgreSQL URL. Server, where set, is used in its place.
 	State  string
 	Server string
 	Token  string
@@ -50,7 +50,7 @@ func Connect(target Target) (*Client, error) {
 		return &Client{remote: newSocketRemote(socket, target)}, nil
 	}
 	c := &Client{state: target.State, caller: Owner(target.Person)}
-	if socket, found := findSocket(target.State); found {
+	if socket, found := findSocket(target.State); found && !store.IsPostgres(target.State) {
 		c.remote = newSocketRemote(socket, Target{Person: target.Person})
 	}
 	return c, nil

@@ -35,7 +35,7 @@ var Emit = Op[EmitRequest, Emitted]{name: "emit", role: RoleOperate, forSteps: t
 	return write(c, func(t *engine.Turn) (Emitted, error) {
 		sequences, err := t.Emit(messages, c.by.Caller)
 		c.target, c.detail = in.Topic, nameEvents(sequences)
-		return Emitted{Sequences: sequences, Triggers: t.World().Listeners(in.Topic), RunnerUp: c.Runner != nil}, err
+		return Emitted{Sequences: sequences, Triggers: t.World().Listeners(in.Topic), RunnerUp: c.isRunnerUp(t.Tx())}, err
 	})
 }}
 

@@ -136,8 +136,8 @@ var Apply = Op[engine.Application, store.Revision]{name: "apply", role: RoleAppl
 func apply(c *call, in engine.Application) (store.Revision, error) {
 	in.Author = c.by.Actor.ID
 	revision, err := write(c, func(t *engine.Turn) (store.Revision, error) { return t.Apply(in) })
-	if err == nil && c.Runner != nil {
-		c.Runner.Follow(c.ctx)
+	if err == nil {
+		c.AwaitIntake(c.ctx)
 	}
 	return revision, err
 }

@@ -34,6 +34,10 @@ type Runner interface {
 
 // RunnerInfo describes a running runner.
 type RunnerInfo struct {
+	// Name, Host and Leads are for a shared store, where one runner does intake and the outbox.
+	Name    string    `json:"name,omitempty"`
+	Host    string    `json:"host,omitempty"`
+	Leads   bool      `json:"leads,omitempty"`
 	PID     int       `json:"pid"`
 	UpSince time.Time `json:"upSince"`
 	NATS    string    `json:"nats"`

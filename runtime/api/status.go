@@ -23,8 +23,9 @@ const (
 
 // Report is the condition of a store and its runner.
 type Report struct {
-	// Runner is nil when none is up.
+	// Runner is the one that answered, or else the first of Runners, or nil.
 	Runner   *RunnerInfo       `json:"runner"`
+	Runners  []RunnerInfo      `json:"runners"`
 	Projects []*store.Revision `json:"projects"`
 	Jobs     []JobSummary      `json:"items"`
 	// Problems need a person, and Notices do not.
@@ -70,7 +71,7 @@ type Problem struct {
 var Status = Op[None, Report]{name: "status", role: RoleRead, do: func(c *call, _ None) (Report, error) {
 	return read(c, func(tx *store.Tx, w *engine.World) (Report, error) {
 		r := reporter{tx: tx, now: c.Now(), Report: Report{
-			Projects: tx.CurrentRevisions(), Outbox: tx.OutboxSize(),
+			Projects: tx.CurrentRevisions(), Outbox: tx.OutboxSize(), Runners: c.runners(tx),
 			Jobs: []JobSummary{}, Problems: []Problem{}, Notices: []Problem{},
 		}}
 		r.addRunner(c.Service.Runner)
@@ -89,6 +90,10 @@ func (r *reporter) problem(p Problem) { r.Problems = append(r.Problems, p) }
 func (r *reporter) notice(p Problem)  { r.Notices = append(r.Notices, p) }
 
 func (r *reporter) addRunner(runner Runner) {
+	if runner == nil && len(r.Runners) > 0 {
+		r.Runner = &r.Runners[0]
+		return
+	}
 	if runner == nil {
 		r.problem(Problem{Kind: NoRunner, Message: "no runner is up", Fix: "ravi serve"})
 		return

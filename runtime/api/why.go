@@ -70,7 +70,7 @@ func explain(c *call, tx *store.Tx, w *engine.World, in WhyRequest, dryRun *engi
 	if err != nil {
 		return Explanation{}, err
 	}
-	x := explainer{tx: tx, world: w, job: job, state: tx.Job(job.ID), now: c.Now(), runnerUp: c.Runner != nil}
+	x := explainer{tx: tx, world: w, job: job, state: tx.Job(job.ID), now: c.Now(), runnerUp: c.isRunnerUp(tx)}
 	x.Job, x.Runs = job.Address, []Run{}
 	switch {
 	case dryRun != nil:

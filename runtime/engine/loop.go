@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ravi/runtime/action"
+	"ravi/runtime/lease"
 	"ravi/runtime/store"
 	"ravi/schema/fault"
 )
@@ -33,7 +34,9 @@ type LoopConfig struct {
 	Now    func() time.Time
 	Logger *slog.Logger
 	// Runner is this runner's name, different at every start.
-	Runner  string
+	Runner string
+	// Lease, on a shared store, gives the runner its names in place of Runner.
+	Lease   *lease.Keeper
 	Workers int
 	Retain  time.Duration
 	// Grace is how long steps may go on once the loop is told to stop.
@@ -46,11 +49,13 @@ type LoopConfig struct {
 // transaction, commits it, and only then lets its effects go.
 type Loop struct {
 	LoopConfig
-	// WorldChanged and OutboxFilled each get a signal when there is something new to look at.
-	WorldChanged, OutboxFilled chan struct{}
+	// WorldChanged, OutboxFilled and LeadChanged each get a signal when there is something new to look at.
+	WorldChanged, OutboxFilled, LeadChanged chan struct{}
 
 	commands chan *command
 	stopped  chan struct{}
+	wakes    chan struct{}
+	leading  atomic.Pointer[lease.Term]
 	failure  atomic.Pointer[error]
 
 	// The rest belongs to Run.
@@ -59,6 +64,7 @@ type Loop struct {
 	lastTurn   time.Time
 	wakeAt     time.Time
 	serial     int64
+	kills      int64
 	generation string
 	draining   bool
 	// mustRecover is set at the start, and after a commit that may or may not have happened.
@@ -79,6 +85,8 @@ func NewLoop(config LoopConfig) *Loop {
 		LoopConfig:   config,
 		WorldChanged: make(chan struct{}, 1),
 		OutboxFilled: make(chan struct{}, 1),
+		LeadChanged:  make(chan struct{}, 1),
+		wakes:        make(chan struct{}, 1),
 		commands:     make(chan *command),
 		stopped:      make(chan struct{}),
 		mustRecover:  true,
@@ -126,15 +134,20 @@ func (l *Loop) Run(ctx context.Context) {
 	for !l.draining || l.steps.count() > 0 {
 		select {
 		case c := <-l.commands:
-			l.turn(l.drain(c))
+			l.turn(l.drain(c), false)
+		case <-l.wakes:
+			batch := l.drain()
+			l.turn(batch, len(batch) == 0)
 		case <-timer.C:
 			if l.isDue() {
-				l.turn(l.drain())
+				l.turn(l.drain(), false)
 			}
 		case <-stop:
 			l.draining, stop, graceOver = true, nil, time.After(l.Grace)
 			if going := l.steps.count(); going > 0 {
 				l.Logger.Info("waiting for steps to end", "steps", going, "grace", l.Grace)
+				// A turn hands this runner's duties to another.
+				l.wakeAt = l.Now()
 			}
 		case <-graceOver:
 			l.steps.interrupt()
@@ -179,23 +192,35 @@ func (l *Loop) isDue() bool {
 	return err != nil || serial != l.serial
 }
 
-func (l *Loop) turn(batch []*command) {
+// turn is woken when it comes only of what another process did.
+func (l *Loop) turn(batch []*command, woken bool) {
 	var effects Effects
 	var control *store.Control
 	var othersWrote bool
+	var place *seat
+	// ahead is how far the store's clock is ahead of this machine's, or a little more.
+	var ahead time.Duration
+	asked := l.Now()
 	err := l.Store.Write(context.Background(), func(tx *store.Tx) error {
 		control, othersWrote, l.lastTurn = &tx.Control, tx.Control.Serial != l.serial, l.Now()
-		t := Begin(tx, l.Worlds, Env{
-			Now: l.lastTurn, Runner: l.Runner, UpSince: l.upSince, Retain: l.Retain,
+		before, env := tx.Control, Env{
+			Now: tx.Now(l.lastTurn), Runner: l.Runner, UpSince: l.upSince, Retain: l.Retain,
 			Workers: l.Workers, Busy: l.steps.count(), Draining: l.draining,
-		})
-		if l.mustRecover {
-			t.Recover(func(runner string, try Try) bool { return runner != l.Runner || !l.steps.has(try) })
+		}
+		if l.Lease != nil {
+			place, ahead = l.takeSeat(tx, &env), env.Now.Sub(asked)
+		}
+		t := Begin(tx, l.Worlds, env)
+		if l.mustRecover || place != nil && place.tookOver {
+			t.Recover(func(runner string, try Try) bool { return !l.steps.has(try) && !place.mayBeGoing(runner) })
 		}
 		for _, c := range batch {
 			c.err = c.do(t)
 		}
-		effects = t.End()
+		if effects = t.End(); place != nil {
+			l.shareTurn(t, place, before, woken)
+			effects = t.effects
+		}
 		return nil
 	})
 	l.noteFailure(err)
@@ -212,6 +237,12 @@ func (l *Loop) turn(batch []*command) {
 		return
 	}
 	l.mustRecover, l.wakeAt, l.serial = false, effects.WakeAt, control.Serial
+	if place != nil {
+		l.noteSeat(place, control)
+	}
+	if !l.wakeAt.IsZero() {
+		l.wakeAt = l.wakeAt.Add(-ahead)
+	}
 	l.release(effects)
 	if effects.Publish || othersWrote {
 		signal(l.OutboxFilled)
@@ -246,9 +277,11 @@ func (l *Loop) noteFailure(err error) {
 	}
 }
 
-// unavailable tells a caller that nothing was written, and that it may try again.
+// unavailable tells a caller whether it may simply try again.
 func unavailable(err error) error {
-	if _, isStore := errors.AsType[*store.Failure](err); isStore {
+	if failure, isStore := errors.AsType[*store.Failure](err); isStore && failure.InDoubt() {
+		return fault.New(fault.Unavailable, "%v", err).Try("It may have been written: look first, or try again with the same id or key.")
+	} else if isStore {
 		return fault.New(fault.Unavailable, "%v", err).Try("Nothing was written; try again.")
 	}
 	return err
@@ -265,11 +298,12 @@ func signal(c chan struct{}) {
 // runner: work is queued, and nothing starts.
 func Alone(ctx context.Context, s *store.Store, worlds *Worlds, now func() time.Time, do func(*Turn) error) error {
 	return unavailable(s.Write(ctx, func(tx *store.Tx) error {
-		t := Begin(tx, worlds, Env{Now: now()})
+		t := Begin(tx, worlds, Env{Now: tx.Now(now())})
 		if err := do(t); err != nil {
 			return err
 		}
 		t.End()
+		tx.Announce()
 		return nil
 	}))
 }

@@ -132,6 +132,7 @@ func (t *Turn) Cancel(r *store.Run) error {
 		return nil
 	}
 	r.Cancelling = true
+	t.tx.Control.Kills++
 	t.save(r)
 	t.effects.Kill = append(t.effects.Kill, r.ID)
 	return nil

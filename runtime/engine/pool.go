@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ravi/runtime/action"
+	"ravi/runtime/lease"
 	"ravi/runtime/store"
 )
 
@@ -21,6 +22,8 @@ type stepPool struct {
 	loop  *Loop
 	going map[Try]context.CancelCauseFunc
 	group sync.WaitGroup
+	// term, on a shared store, is the one that the last turn was committed under.
+	term *lease.Term
 }
 
 func newStepPool(l *Loop) *stepPool {
@@ -33,7 +36,7 @@ func (p *stepPool) wait()            { p.group.Wait() }
 
 func (p *stepPool) start(start Start) {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	try := start.Try
+	try, term := start.Try, p.term
 	p.going[try] = cancel
 	start.Request.Progress = func(progress action.Progress) {
 		// Progress that is lost costs only a fresher log, or a sure answer after a crash.
@@ -44,8 +47,8 @@ func (p *stepPool) start(start Start) {
 	}
 	p.group.Go(func() {
 		defer cancel(nil)
-		result := p.loop.RunStep(ctx, try, start.Request)
-		p.report(try, result, errors.Is(context.Cause(ctx), errInterrupted))
+		result, lapsed := p.loop.runStep(ctx, term, start)
+		p.report(try, result, lapsed || errors.Is(context.Cause(ctx), errInterrupted))
 	})
 }
 

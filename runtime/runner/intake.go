@@ -38,18 +38,25 @@ func (r *Runner) follow(ctx context.Context) error {
 	if err != nil || !isNew {
 		return err
 	}
-	if r.intake.Follow(ctx, subscriptions); ctx.Err() == nil {
+	if r.intake.Follow(ctx, subscriptions); ctx.Err() != nil {
+		return nil
+	}
+	if err = r.noteFollowed(ctx, generation); err == nil {
 		r.followed = &generation
 	}
-	return nil
+	return err
 }
 
 // followApplies catches the applies that did not come through this runner.
 func (r *Runner) followApplies(ctx context.Context) {
 	for await(ctx, r.loop.WorldChanged) {
-		for r.follow(ctx) != nil && await(ctx, time.After(retryInterval)) {
-			continue
-		}
+		r.insistOnFollowing(ctx)
+	}
+}
+
+func (r *Runner) insistOnFollowing(ctx context.Context) {
+	for r.follow(ctx) != nil && await(ctx, time.After(retryInterval)) {
+		continue
 	}
 }
 
@@ -95,6 +102,9 @@ func (s sink) Report(ctx context.Context, pattern string, health bus.Health) err
 
 func (s sink) tell(ctx context.Context, do func(*engine.Turn)) error {
 	return s.Do(ctx, func(t *engine.Turn) error {
+		if s.service.Store.Shared() && t.Tx().Control.Leader != t.Runner {
+			return errNotLeading
+		}
 		do(t)
 		return nil
 	})

@@ -11,7 +11,7 @@ import (
 
 // lockState makes this process the one runner of a state directory, until the
 // file is closed or the process ends.
-func lockState(dir string) (*os.File, error) {
+func lockState(dir, advice string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -23,7 +23,7 @@ func lockState(dir string) (*os.File, error) {
 		return file, nil
 	}
 	if errors.Is(err, syscall.EWOULDBLOCK) {
-		err = fault.New(fault.Conflict, "another runner is already serving %s", dir).Try("Stop it first, or use another --state.")
+		err = fault.New(fault.Conflict, "another runner is already serving %s", dir).Try(advice)
 	}
 	return nil, errors.Join(err, file.Close())
 }

@@ -30,7 +30,12 @@ const (
 
 // Config is how a runner is set up.
 type Config struct {
+	// State is a directory or a PostgreSQL URL.
 	State string
+	// LocalDir is the runner's own directory where State is a URL: by default, the store's id in LocalHome.
+	LocalDir, LocalHome string
+	// Lease is how long such a runner may be silent before others take over.
+	Lease time.Duration
 	// NATS is an outside server's URL. Without one the runner has its own.
 	NATS, NATSCreds string
 	SecretsDir      string
@@ -57,6 +62,8 @@ type Config struct {
 type Runner struct {
 	config  Config
 	upSince time.Time
+	// dir holds the socket, the steps' files and a built-in NATS server's.
+	dir, storeID string
 	// url is where the listener is, if there is one.
 	url     string
 	service *api.Service
@@ -100,16 +107,10 @@ func (r *Runner) start(ctx context.Context) error {
 	if err := r.openOutside(ctx); err != nil {
 		return err
 	}
-	if err := r.startLoop(); err != nil {
+	if err := r.startLoop(ctx); err != nil {
 		return err
 	}
-	r.onStop(func() error {
-		r.intake.Stop()
-		return nil
-	})
-	r.Follow(ctx)
-	r.checkDaemon(ctx)
-	r.background(r.followApplies)
+	r.startIntake(ctx)
 	r.background(r.watchDaemon)
 	if r.config.Heartbeat != "" {
 		r.background(r.beat)
@@ -120,38 +121,76 @@ func (r *Runner) start(ctx context.Context) error {
 	return nil
 }
 
+// startIntake returns once this runner, or the one that leads, is taking events.
+func (r *Runner) startIntake(ctx context.Context) {
+	if r.service.Store.Shared() {
+		r.background(r.takeTurnsLeading)
+		// After any turn someone leads. The loop logs one that fails.
+		_ = r.Do(ctx, func(*engine.Turn) error { return nil })
+	} else {
+		r.intake = r.bus.Intake(sink{r})
+		r.background(r.sendOutbox)
+		r.onStop(func() error {
+			r.intake.Stop()
+			return nil
+		})
+		r.background(r.followApplies)
+	}
+	r.service.AwaitIntake(ctx)
+	r.checkDaemon(ctx)
+}
+
 func (r *Runner) openStore(ctx context.Context) error {
-	lock, err := lockState(r.config.State)
+	open := r.openOwn
+	if store.IsPostgres(r.config.State) {
+		open = r.openShared
+	}
+	s, err := open(ctx)
 	if err != nil {
 		return err
 	}
-	r.onStop(lock.Close)
-	s, err := store.Create(ctx, r.config.State)
-	if err != nil {
-		return err
-	}
-	r.onStop(s.Close)
 	r.service = &api.Service{Store: s, Worlds: &engine.Worlds{}, Now: r.config.Now}
 	return nil
+}
+
+func (r *Runner) openOwn(ctx context.Context) (*store.Store, error) {
+	r.dir = r.config.State
+	if err := r.lockDir("Stop it first, or use another --state."); err != nil {
+		return nil, err
+	}
+	s, err := store.Create(ctx, r.dir)
+	if err != nil {
+		return nil, err
+	}
+	r.onStop(s.Close)
+	return s, r.readStoreID(ctx, s)
+}
+
+func (r *Runner) lockDir(advice string) error {
+	lock, err := lockState(r.dir, advice)
+	if err == nil {
+		r.onStop(lock.Close)
+	}
+	return err
+}
+
+func (r *Runner) readStoreID(ctx context.Context, s *store.Store) error {
+	return s.Read(ctx, func(tx *store.Tx) error {
+		r.storeID = tx.Control.StoreID
+		return nil
+	})
 }
 
 // openOutside opens the bus, and the runner of steps, which waits until the
 // processes of an earlier runner have ended.
 func (r *Runner) openOutside(ctx context.Context) (err error) {
 	c := r.config
-	var storeID string
-	if err := r.service.Store.Read(ctx, func(tx *store.Tx) error {
-		storeID = tx.Control.StoreID
-		return nil
-	}); err != nil {
-		return err
-	}
-	if r.bus, err = bus.Open(ctx, bus.Config{Dir: c.State, URL: c.NATS, CredsFile: c.NATSCreds, StoreID: storeID, Logger: c.Logger}); err != nil {
+	if r.bus, err = bus.Open(ctx, bus.Config{Dir: r.dir, URL: c.NATS, CredsFile: c.NATSCreds, StoreID: r.storeID, Logger: c.Logger}); err != nil {
 		return err
 	}
 	r.onStop(r.bus.Close)
 	if r.steps, err = action.Open(ctx, action.Config{
-		Dir: c.State, Executable: c.Executable, Environ: c.Environ, PassEnv: c.PassEnv, SecretsDir: c.SecretsDir,
+		Dir: r.dir, Executable: c.Executable, Environ: c.Environ, PassEnv: c.PassEnv, SecretsDir: c.SecretsDir,
 		Blob: r.blob, Daemon: r.bus, Logger: c.Logger,
 	}); err != nil {
 		return err
@@ -173,8 +212,8 @@ func (r *Runner) blob(ctx context.Context, hash string) (content []byte, err err
 
 // startLoop starts the socket before the loop, and so stops it after: steps call
 // it to their end.
-func (r *Runner) startLoop() error {
-	socket, err := api.Listen(r.config.State)
+func (r *Runner) startLoop(ctx context.Context) error {
+	socket, err := api.Listen(r.dir)
 	if err != nil {
 		return err
 	}
@@ -187,11 +226,14 @@ func (r *Runner) startLoop() error {
 			return r.steps.Run(ctx, request)
 		},
 	})
-	r.intake = r.bus.Intake(sink{r})
 	r.service.Runner = r
+	if r.service.Store.Shared() {
+		if err := r.takeLease(ctx); err != nil {
+			return errors.Join(err, socket.Close())
+		}
+	}
 	r.serve(socket, r.service.Handler(api.OnSocket(credentials)))
 	r.background(r.loop.Run)
-	r.background(r.sendOutbox)
 	return nil
 }
 

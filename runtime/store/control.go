@@ -22,7 +22,7 @@ type Control struct {
 	// Leader is the runner of a shared store that does intake and the outbox, and
 	// Followed the generation whose topics it listens on.
 	Leader, Followed string
-	// Kills counts the turns that asked for a step to be killed.
+	// Kills counts the runs that were cancelled with a step going, for the runner that has it.
 	Kills int64
 
 	lastRun, lastRow, lastEvent, lastMessage int64

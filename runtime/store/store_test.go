@@ -31,7 +31,7 @@ func TestFailedStatementSpoilsTheWholeTransaction(t *testing.T) {
 		row := &store.Row{ID: 1, CreatedAt: noon, UpdatedAt: noon, Values: expr.Object()}
 		tx.AddRow(row)
 		tx.AddRow(row)
-		if !tx.Spoiled() || tx.Row(1) != nil {
+		if tx.Row(1) != nil || !tx.Spoiled() {
 			t.Error("a row was added twice, and the transaction goes on")
 		}
 		return errors.New("what the caller makes of finding nothing")

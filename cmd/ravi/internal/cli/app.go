@@ -18,6 +18,7 @@ import (
 
 	"ravi/runtime/action"
 	"ravi/runtime/api"
+	"ravi/runtime/store"
 	"ravi/schema/fault"
 )
 
@@ -74,11 +75,19 @@ func (a *app) env(name string) string {
 // stateLocation returns where the store is.
 func (a *app) stateLocation() (string, error) {
 	if state := cmp.Or(a.state, a.env("RAVI_STATE")); state != "" {
-		if strings.Contains(state, "://") {
-			return "", fault.New(fault.Usage, "--state must be a directory")
+		switch {
+		case store.IsPostgres(state):
+			return state, nil
+		case strings.Contains(state, "://") || strings.Contains(state, "password=") || strings.HasPrefix(state, "postgres:") || strings.HasPrefix(state, "postgresql:"):
+			// It is not repeated, nor made the name of a directory: it may hold a password.
+			return "", fault.New(fault.Usage, "--state must be a directory or a postgres:// URL")
 		}
 		return filepath.Abs(state)
 	}
+	return a.defaultState()
+}
+
+func (a *app) defaultState() (string, error) {
 	if dir := a.env("XDG_STATE_HOME"); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "ravi"), nil
 	}

@@ -19,7 +19,7 @@ func (a *app) root() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return flagError(command, err) })
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.state, "state", "", "the state `directory` (RAVI_STATE; default $XDG_STATE_HOME/ravi)")
+	flags.StringVar(&a.state, "state", "", "the state `directory`, or a postgres:// URL (RAVI_STATE; default $XDG_STATE_HOME/ravi)")
 	flags.StringVar(&a.server, "server", "", "reach a runner at this `URL` (RAVI_SERVER, with RAVI_TOKEN)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object")
 	add := func(id, title string, commands ...*cobra.Command) {

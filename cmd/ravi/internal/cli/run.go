@@ -12,5 +12,6 @@ func (a *app) runCommands() []*cobra.Command {
 		a.whyCommand(),
 		a.runsCommand(),
 		a.backupCommand(),
+		a.migrateCommand(),
 	}
 }

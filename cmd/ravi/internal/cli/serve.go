@@ -6,24 +6,26 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"ravi/runtime/api"
 	"ravi/runtime/runner"
+	"ravi/runtime/store"
 	"ravi/schema"
 )
 
 type serveOptions struct {
 	runner.Config
-	grace, retain schema.Duration
-	project       servedProject
-	logFormat     string
+	grace, retain, lease schema.Duration
+	project              servedProject
+	logFormat            string
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	o := serveOptions{grace: schema.Duration(runner.DefaultGrace), retain: schema.Duration(runner.DefaultRetain)}
+	o := serveOptions{grace: schema.Duration(runner.DefaultGrace), retain: schema.Duration(runner.DefaultRetain), lease: schema.Duration(runner.DefaultLease)}
 	command := &cobra.Command{
 		Use:     "serve",
 		Short:   "Run what was applied, until stopped",
@@ -44,6 +46,8 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.Var(durationFlag{&o.grace}, "grace", "how long steps may go on once the runner is told to stop")
 	flags.Var(durationFlag{&o.retain}, "retain", "how long ended runs and their logs are kept")
 	flags.StringVar(&o.Heartbeat, "heartbeat", "", "ping this `URL` each minute while all is well")
+	flags.Var(durationFlag{&o.lease}, "lease", "on PostgreSQL, how long a runner may be silent before its steps are ended and others take over")
+	flags.StringVar(&o.LocalDir, "local-dir", "", "on PostgreSQL, this runner's own `directory`, for the routines' working directories")
 	o.project.add(command)
 	return command
 }
@@ -63,7 +67,7 @@ func (a *app) serve(ctx context.Context, o serveOptions) error {
 	if err != nil {
 		return err
 	}
-	config.Logger.Info("ready", "state", config.State, "nats", r.Info().NATS, "url", cmp.Or(r.Info().URL, runner.ListenOff))
+	config.Logger.Info("ready", "state", store.Describe(config.State), "nats", r.Info().NATS, "url", cmp.Or(r.Info().URL, runner.ListenOff))
 	o.project.follow(ctx, r.Service())
 	<-ctx.Done()
 	// A second signal now ends the process at once; the supervisor ends its steps.
@@ -96,6 +100,28 @@ func (a *app) runnerConfig(o serveOptions) (config runner.Config, err error) {
 	if config.State, err = a.stateLocation(); err != nil {
 		return config, err
 	}
+	if err := a.placeRunner(&config, o.lease); err != nil {
+		return config, err
+	}
 	config.Executable, err = os.Executable()
 	return config, err
+}
+
+// placeRunner fills in what only a runner on PostgreSQL has.
+func (a *app) placeRunner(config *runner.Config, lease schema.Duration) error {
+	if !store.IsPostgres(config.State) {
+		if config.LocalDir != "" || a.command.Flags().Changed("lease") {
+			return usage("--lease and --local-dir are for a --state that is a postgres:// URL")
+		}
+		return nil
+	}
+	if config.Lease = lease.Std(); config.LocalDir != "" {
+		return nil
+	}
+	home, err := a.defaultState()
+	if err != nil {
+		return usage("there is no home directory for this runner's own files: give --local-dir")
+	}
+	config.LocalHome = filepath.Join(home, "runners")
+	return nil
 }

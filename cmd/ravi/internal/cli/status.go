@@ -65,8 +65,15 @@ func problemText(p api.Problem) string {
 func writeStatus(w io.Writer, report api.Report) {
 	writeProblems(w, "Needs a person:", report.Problems)
 	writeProblems(w, "Good to know:", report.Notices)
-	if r := report.Runner; r != nil {
-		fmt.Fprintf(w, "The runner has been up since %s (pid %d).\n", clock(r.UpSince), r.PID)
+	for _, r := range report.Runners {
+		switch {
+		case r.Name == "":
+			fmt.Fprintf(w, "The runner has been up since %s (pid %d).\n", clock(r.UpSince), r.PID)
+		case r.Leads:
+			fmt.Fprintf(w, "A runner on %s has been up since %s (pid %d), and takes the events.\n", printableLine(r.Host), clock(r.UpSince), r.PID)
+		default:
+			fmt.Fprintf(w, "A runner on %s has been up since %s (pid %d).\n", printableLine(r.Host), clock(r.UpSince), r.PID)
+		}
 	}
 	if len(report.Projects) == 0 {
 		fmt.Fprintln(w, "Nothing is applied here yet: ravi apply")

@@ -89,18 +89,18 @@ func (p *Pool) supervisor() (*link, error) {
 	}()
 	p.link = l
 	if !p.leaseEnd.IsZero() {
-		l.tell(order{Lease: &lease{For: time.Until(p.leaseEnd)}})
+		l.tell(order{Lease: leaseUntil(p.leaseEnd)})
 	}
 	return l, nil
 }
 
-// Renew lets programs run for d more. Past that they are ended, and none starts
+// Renew lets programs run until a time. Past that they are ended, and none starts
 // until the next call.
-func (p *Pool) Renew(d time.Duration) {
+func (p *Pool) Renew(until time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.leaseEnd = time.Now().Add(d)
-	p.link.tell(order{Lease: &lease{For: d}})
+	p.leaseEnd = until
+	p.link.tell(order{Lease: leaseUntil(until)})
 }
 
 // Close ends every program, and waits for that.

@@ -74,7 +74,7 @@ func (s *supervisor) serve(ctx context.Context) error {
 			}
 			s.start(ctx, o, streams)
 		case o.Lease != nil:
-			s.renew(o.Lease.For)
+			s.renew(o.Lease.left())
 		default:
 			s.stop(o.ID)
 		}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"sync"
 	"syscall"
-	"time"
 )
 
 // order is a message from the runner: a program to start, a renewed lease or,
@@ -21,8 +20,6 @@ type order struct {
 	Streams int
 	Lease   *lease
 }
-
-type lease struct{ For time.Duration }
 
 // report is the supervisor's answer to a start, sent once the program's whole
 // group has ended. Its first message is an empty one, to say that it is up.
