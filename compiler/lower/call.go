@@ -199,6 +199,9 @@ func (l *Lowerer) invoke(name string, args []operand, at hcl.Range) Term {
 		if i < len(params) {
 			param = &params[i]
 		}
+		if param.Type.IsListType() || param.Type.IsSetType() || name == "toset" || name == "tolist" {
+			converted[i] = uniformAsList(converted[i])
+		}
 		var err error
 		if converted[i], err = convert.Convert(converted[i], param.Type); err != nil {
 			return l.failure(args[i].at, fmt.Sprintf("%s: %v", name, err), "")
@@ -218,6 +221,18 @@ func (l *Lowerer) invoke(name string, args []operand, at hcl.Range) Term {
 		return l.failure(at, name+" has no answer for null", "")
 	}
 	return l.result(value, at)
+}
+
+// uniformAsList turns a tuple whose items have one type into a list. Left to
+// cty, finding that type takes time that grows with the square of their number.
+func uniformAsList(v cty.Value) cty.Value {
+	if v.IsNull() || !v.Type().IsTupleType() || v.LengthInt() == 0 || v.Type().HasDynamicTypes() {
+		return v
+	}
+	if items := v.AsValueSlice(); cty.CanListVal(items) {
+		return cty.ListVal(items)
+	}
+	return v
 }
 
 func (lib *Library) insteadOf(name string) string {
