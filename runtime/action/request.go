@@ -83,6 +83,9 @@ type Result struct {
 	Signal string
 	Output Output
 	Logs   Logs
+
+	// needsRoom says that a full disk kept the step from starting.
+	needsRoom bool
 }
 
 // MaxOutput is the most of a step's output that a later step can read.

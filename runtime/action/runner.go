@@ -100,7 +100,7 @@ func (r *Runner) Run(ctx context.Context, req Request) Result {
 		result = refused(err)
 		result.Unresolved = errors.Is(err, ErrUnresolved)
 	} else {
-		result = t.run(ctx)
+		result = t.runGivenRoom(ctx)
 	}
 	result.Error = strings.ReplaceAll(strings.ToValidUTF8(t.masker.String(result.Error), "\uFFFD"), "\x00", "\uFFFD")
 	return result
@@ -143,6 +143,24 @@ type try struct {
 	*Request
 	args   *arguments
 	masker mask.Masker
+}
+
+// runGivenRoom waits out a full disk, which is no failure of the step and uses none of its timeout.
+func (t *try) runGivenRoom(ctx context.Context) Result {
+	const lookInterval = 250 * time.Millisecond
+	result := t.run(ctx)
+	if result.needsRoom {
+		t.logger.Warn("a step waits for room on the disk", "run", t.RunID, "error", result.Error)
+	}
+	for result.needsRoom {
+		select {
+		case <-time.After(lookInterval):
+			result = t.run(ctx)
+		case <-ctx.Done():
+			return result
+		}
+	}
+	return result
 }
 
 func (t *try) run(ctx context.Context) Result {

@@ -24,11 +24,11 @@ const shellPath = "/bin/sh"
 func (t *try) runProcess(ctx context.Context) Result {
 	dir, err := t.home.workDir(t.Job)
 	if err != nil {
-		return hindered(err)
+		return unprepared(err)
 	}
 	files, err := t.shipments.acquire(ctx, t.Shipped.Files)
 	if err != nil {
-		return hindered(err)
+		return unprepared(err)
 	}
 	defer t.shipments.release(files)
 	if t.Step.Shell != nil {
@@ -41,13 +41,20 @@ func (t *try) runProcess(ctx context.Context) Result {
 	inputs, err := t.writeInputs(env)
 	defer t.removeInputs(inputs)
 	if err != nil {
-		return hindered(err)
+		return unprepared(err)
 	}
 	command, err := t.command(dir, env, files)
 	if err != nil {
 		return refused(err)
 	}
 	return t.execute(ctx, command)
+}
+
+// unprepared is a failure to write what a process needs, before it started.
+func unprepared(err error) Result {
+	result := hindered(err)
+	result.needsRoom = errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+	return result
 }
 
 func (t *try) command(dir string, env environment, files *layout) (*process.Command, error) {
