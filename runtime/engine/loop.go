@@ -19,6 +19,9 @@ const (
 	lookInterval = 500 * time.Millisecond
 	// retryInterval is the wait after the store has failed.
 	retryInterval = 250 * time.Millisecond
+	// storeTrial is how long a store that failed must take writes before it counts
+	// as well: on a full disk, a small one fits now and then.
+	storeTrial = 2 * time.Second
 	// killWait is how long a stopping loop waits for the steps that it has cut short.
 	killWait = 10 * time.Second
 
@@ -62,6 +65,7 @@ type Loop struct {
 	steps      *stepPool
 	upSince    time.Time
 	lastTurn   time.Time
+	failedAt   time.Time
 	wakeAt     time.Time
 	serial     int64
 	kills      int64
@@ -113,7 +117,7 @@ func (l *Loop) submit(ctx context.Context, c *command) error {
 	}
 }
 
-// Failure returns why the last turn could not be committed, or nil.
+// Failure returns why turns cannot be committed, or nil.
 func (l *Loop) Failure() error {
 	if failure := l.failure.Load(); failure != nil {
 		return *failure
@@ -203,6 +207,10 @@ func (l *Loop) turn(batch []*command, woken bool) {
 	asked := l.Now()
 	err := l.Store.Write(context.Background(), func(tx *store.Tx) error {
 		control, othersWrote, l.lastTurn = &tx.Control, tx.Control.Serial != l.serial, l.Now()
+		if l.Failure() != nil {
+			// A turn that wrote nothing would prove nothing.
+			tx.Control.Serial++
+		}
 		before, env := tx.Control, Env{
 			Now: tx.Now(l.lastTurn), Runner: l.Runner, UpSince: l.upSince, Retain: l.Retain,
 			Workers: l.Workers, Busy: l.steps.count(), Draining: l.draining,
@@ -243,6 +251,9 @@ func (l *Loop) turn(batch []*command, woken bool) {
 	if !l.wakeAt.IsZero() {
 		l.wakeAt = l.wakeAt.Add(-ahead)
 	}
+	if l.Failure() != nil {
+		l.wakeAt = earliest(l.wakeAt, l.Now().Add(retryInterval))
+	}
 	l.release(effects)
 	if effects.Publish || othersWrote {
 		signal(l.OutboxFilled)
@@ -269,10 +280,15 @@ func (l *Loop) release(effects Effects) {
 }
 
 func (l *Loop) noteFailure(err error) {
-	switch was := l.failure.Swap(&err); {
-	case err != nil && (was == nil || *was == nil):
-		l.Logger.Error("nothing is acknowledged or started until the store works again", "error", err)
-	case err == nil && was != nil && *was != nil:
+	wasFailing := l.Failure() != nil
+	switch {
+	case err != nil:
+		l.failure.Store(&err)
+		if l.failedAt = l.Now(); !wasFailing {
+			l.Logger.Error("nothing is acknowledged or started until the store works again", "error", err)
+		}
+	case wasFailing && l.Now().Sub(l.failedAt).Abs() >= storeTrial:
+		l.failure.Store(nil)
 		l.Logger.Info("the store works again")
 	}
 }
