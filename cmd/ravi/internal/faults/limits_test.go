@@ -52,7 +52,7 @@ func TestLimitOfJobs(t *testing.T) {
 func TestLimitOfNesting(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "")
-	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+	nested := func(depth int) string { return strings.Repeat("[", depth) + "1" + strings.Repeat("]", depth) }
 	wantLimit(t, 100, "100", func(depth int) ravitest.Result { return s.Try("", "emit", "test.work", "--data", nested(depth)) })
 	wantLimit(t, 100, "100", func(depth int) ravitest.Result {
 		s.Write("main.hcl", "locals {\n deep = "+nested(depth)+"\n}\n")

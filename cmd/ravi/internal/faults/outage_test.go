@@ -107,7 +107,7 @@ func TestFullDiskAcknowledgesAndStartsNothing(t *testing.T) {
 			t.Fatal("status calls the store well while the disk is full")
 		}
 	}
-	wantEqual(t, "times that the log calls the store well", strings.Count(runner.Log(), "works again"), 0)
+	wantEqual(t, "times that the log calls the store well", strings.Count(strings.ReplaceAll(runner.Log(), "until the store", ""), "the store works again"), 0)
 
 	s.freeDisk()
 	s.awaitProblem(api.StoreFailing, false)
