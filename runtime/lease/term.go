@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"net"
 	"net/http/httptrace"
 	"sync"
 	"sync/atomic"
@@ -65,12 +66,23 @@ func (t *Term) Guard(ctx context.Context, step func(context.Context)) bool {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(t.life, func() { cancel(errLapsed) })()
-	// Connecting takes long enough for a freeze to fall between the look above and the request.
-	step(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
-		if !t.Held() {
-			cancel(errLapsed)
-			_ = got.Conn.Close() // the request then fails, which is the point
-		}
-	}}))
+	step(httptrace.WithClientTrace(ctx, t.fence(cancel)))
 	return t.Held()
+}
+
+// fence looks again at each stage of an HTTP request, up to the last before its
+// bytes leave: no supervisor stops a request that a freeze has held up.
+func (t *Term) fence(cancel context.CancelCauseFunc) *httptrace.ClientTrace {
+	var conn atomic.Pointer[net.Conn]
+	look := func() {
+		if conn := conn.Load(); conn != nil && !t.Held() {
+			cancel(errLapsed)
+			_ = (*conn).Close() // the request then fails, which is the point
+		}
+	}
+	return &httptrace.ClientTrace{
+		GotConn:      func(got httptrace.GotConnInfo) { conn.Store(&got.Conn) },
+		WroteHeaders: look,
+		WroteRequest: func(httptrace.WroteRequestInfo) { look() },
+	}
 }
