@@ -22,6 +22,8 @@ type Plan struct {
 	Notes []Note `json:"notes,omitempty"`
 	// Brake lists the reasons why an apply needs --execute.
 	Brake []Reason `json:"brake,omitempty"`
+	// Replay is set by AddReplay.
+	Replay *schema.Replay `json:"replay,omitempty"`
 }
 
 // Empty reports whether an apply would change nothing.
@@ -179,12 +181,14 @@ const (
 type Note struct {
 	Kind NoteKind `json:"kind"`
 	Risk Risk     `json:"risk"`
+	// Address is the job that a note of a replay is about.
+	Address string `json:"address,omitempty"`
 	// Text is whole sentences, with names between backticks.
 	Text string `json:"text"`
 	// Diff has the hunks of File, a shipped file that changes, in the unified format.
 	File string `json:"file,omitempty"`
 	Diff string `json:"diff,omitempty"`
-	// Private may quote stored rows: it is not for a pull request.
+	// Private may quote stored rows and events: it is not for a pull request.
 	Private string `json:"private,omitempty"`
 
 	// pending is set until the changes are in order and the note can be written.

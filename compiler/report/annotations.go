@@ -61,7 +61,7 @@ func (r *Review) annotatePlan(out *strings.Builder) {
 func concerns(notes []plan.Note) []string {
 	var texts []string
 	for _, note := range notes {
-		if note.Risk != plan.Info {
+		if note.Risk != plan.Info || note.Kind == plan.NoteReplay {
 			texts = append(texts, note.Text)
 		}
 	}

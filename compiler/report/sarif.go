@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"ravi/compiler/plan"
 	"ravi/compiler/source"
 	"ravi/schema"
 )
@@ -89,7 +90,7 @@ var sarifEscapes = strings.NewReplacer("{", "{{", "}", "}}", "[", `\[`, "]", `\]
 func (r *Review) SARIF(w io.Writer, version string, rules []Rule) error {
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
 	rules = slices.Clone(rules)
-	for _, f := range r.sorted() {
+	for _, f := range append(r.sorted(), r.replayFindings()...) {
 		index := slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == f.Rule })
 		if index < 0 {
 			index, rules = len(rules), append(rules, Rule{ID: f.Rule, Level: f.Level})
@@ -112,6 +113,25 @@ func (r *Review) SARIF(w io.Writer, version string, rules []Rule) error {
 		_, err = io.WriteString(w, strings.ReplaceAll(string(encoded), "##[", `##\u005b`)+"\n")
 	}
 	return err
+}
+
+// replayFindings gives the notes of a replay the shape of findings, which is all that SARIF holds.
+func (r *Review) replayFindings() (findings []source.Finding) {
+	const levelNote = "note"
+	if r.Plan == nil {
+		return nil
+	}
+	for _, note := range r.Plan.Notes {
+		if note.Kind != plan.NoteReplay {
+			continue
+		}
+		f := source.Finding{Rule: string(note.Kind), Level: levelNote, Address: note.Address, Message: note.Text}
+		if block := r.sources().Blocks[note.Address]; block != nil {
+			f.Range = block.Header
+		}
+		findings = append(findings, f)
+	}
+	return findings
 }
 
 func (r *Review) sarifLocation(f source.Finding) sarifLocation {

@@ -82,7 +82,7 @@ func (op Op[In, Out]) serve(c *call, request io.Reader) (any, error) {
 
 func operations() []operation {
 	return []operation{
-		review, Apply, Revisions, RevisionBundle, Backup,
+		review, Replay, Apply, Revisions, RevisionBundle, Backup,
 		Emit, Status, Why,
 		Jobs, ShowJob, Current, Pause, RunNow, TestTrigger,
 		Runs, ShowRun, Logs, Retry, Resolve, Cancel,

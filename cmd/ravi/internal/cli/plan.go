@@ -17,6 +17,7 @@ type planOptions struct {
 	reviewFlags
 	check        bool
 	out, against string
+	replay       string
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -24,10 +25,10 @@ func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "plan [DIR]",
 		Short:   "Show what an apply would change, and what that means",
-		Example: "  ravi plan\n  ravi plan --out next.plan\n  ravi plan --against HEAD --format markdown",
+		Example: "  ravi plan\n  ravi plan --out next.plan\n  ravi plan --replay 7d\n  ravi plan --against HEAD --format markdown",
 		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := errors.Join(exclusive(command, "against", "out"), notEmpty(command, "against", "out")); err != nil {
+			if err := errors.Join(exclusive(command, "against", "out"), notEmpty(command, "against", "out", "replay")); err != nil {
 				return err
 			}
 			return a.plan(command.Context(), projectDir(args), o)
@@ -39,6 +40,7 @@ func (a *app) planCommand() *cobra.Command {
 	flags.BoolVar(&o.check, "check", false, "exit 3 when there is a difference")
 	flags.StringVar(&o.out, "out", "", "save the plan to this `file`, for ravi apply")
 	flags.StringVar(&o.against, "against", "", "compare with this git `revision`, and not with the state")
+	flags.StringVar(&o.replay, "replay", "", "show what the change would have done to the stored events of this `period`")
 	return command
 }
 
@@ -53,6 +55,10 @@ func notEmpty(command *cobra.Command, names ...string) error {
 }
 
 func (a *app) plan(ctx context.Context, dir string, o planOptions) error {
+	period, err := replayPeriod(o.replay)
+	if err != nil {
+		return err
+	}
 	p, err := a.compileProject(dir, o.variables)
 	if err != nil {
 		return err
@@ -67,6 +73,10 @@ func (a *app) plan(ctx context.Context, dir string, o planOptions) error {
 			return fault.New(fault.InvalidInput, "saving the plan: %v", err)
 		}
 		defer fmt.Fprintf(a.Stderr, "Saved. To apply exactly this: ravi apply %s\n", printableLine(o.out))
+	}
+	// After the saving, so that no event's content is in the file.
+	if err := a.replay(ctx, proposed, period); err != nil {
+		return err
 	}
 	if refusal == nil && o.check && !proposed.Plan.Empty() {
 		refusal = fault.New(fault.NeedsExecute, "there is a difference: %s", proposed.Plan.Summary).Try("Apply the project, or change its files to match.")
