@@ -31,6 +31,9 @@ type Options struct {
 	// SkipUndeclared passes over values for variables that the project does not
 	// have, as when they were meant for a later revision of it.
 	SkipUndeclared bool
+
+	// fromTest has a test's values, which win over all others.
+	fromTest map[string]given
 }
 
 // File is a file from outside the project.
@@ -51,7 +54,10 @@ type Project struct {
 // Compile compiles the project in files. The Project is never nil: where there
 // are findings it holds what did compile, which is fit for lints and nothing else.
 func Compile(files fs.FS, options Options) (*Project, []source.Finding) {
-	c := newCompilation(files)
+	return newCompilation(files).compile(options)
+}
+
+func (c *compilation) compile(options Options) (*Project, []source.Finding) {
 	top := c.newUnit()
 	top.declare(top.parseAll())
 	top.variables(options)

@@ -67,6 +67,10 @@ func (u *unit) parseAll() []*hclsyntax.Body {
 		u.partial = true
 		u.fail(hcl.Range{}, "there is no *.hcl file here", "Run ravi in a project's directory, or start one with ravi init.")
 	}
+	return u.parse(names)
+}
+
+func (u *unit) parse(names []string) []*hclsyntax.Body {
 	texts := make([][]byte, len(names))
 	bodies := make([]*hclsyntax.Body, len(names))
 	findings := make([][]source.Finding, len(names))

@@ -32,6 +32,11 @@ func (u *unit) variables(options Options) {
 			u.fail(hcl.Range{}, fmt.Sprintf("--var sets %q, and there is no such variable", name), oneOf(name, names))
 		}
 	}
+	for name, value := range options.fromTest {
+		if isUnknown(name) {
+			u.fail(value.at, fmt.Sprintf("there is no variable %q", name), oneOf(name, names))
+		}
+	}
 	fromFiles, complete := u.varFiles(options.VarFiles, names, isUnknown)
 	for _, block := range u.declared["variable"] {
 		name := block.Labels[0]
@@ -40,7 +45,9 @@ func (u *unit) variables(options Options) {
 		kind := r.variableType()
 		byDefault, set := r.variableDefault(kind)
 		chosen := byDefault
-		if text, found := options.Vars[name]; found {
+		if fromTest, found := options.fromTest[name]; found {
+			chosen = r.typed(kind, fromTest)
+		} else if text, found := options.Vars[name]; found {
 			chosen = r.typed(kind, r.parseGiven(text, "--var "+name, kind.Type, byDefault))
 		} else if fromFile, found := fromFiles[name]; found {
 			chosen = r.typed(kind, fromFile)

@@ -16,6 +16,9 @@ import (
 )
 
 func (l *Lowerer) call(e *hclsyntax.FunctionCallExpr) Term {
+	if querier, ok := l.Scope.(Querier); ok && querier.IsQuery(e.Name) {
+		return l.query(querier, e)
+	}
 	at := e.Range()
 	least, most, found := l.Library.arity(e.Name)
 	if !found {

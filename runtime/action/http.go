@@ -98,7 +98,7 @@ func (t *try) readResponse(ctx context.Context, c *call, response *http.Response
 	status := response.StatusCode
 	answer := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", t.describe(c), status, http.StatusText(status)))
 	var result Result
-	switch result.Outcome, result.Retryable = judgeStatus(status, t.Step.SafeToRepeat()); {
+	switch result.Outcome, result.Retryable = JudgeStatus(status, t.Step.SafeToRepeat()); {
 	case result.Outcome == Succeeded && err != nil:
 		result = inDoubt(fmt.Errorf("%s, but the rest was lost: %w", answer, t.networkError(ctx, c, err)))
 	case result.Outcome != Succeeded && status/100 == 3:
@@ -111,7 +111,8 @@ func (t *try) readResponse(ctx context.Context, c *call, response *http.Response
 	return result
 }
 
-func judgeStatus(status int, safeToRepeat bool) (outcome Outcome, retryable bool) {
+// JudgeStatus says what an HTTP status means for a step.
+func JudgeStatus(status int, safeToRepeat bool) (outcome Outcome, retryable bool) {
 	switch {
 	case status/100 == 2 || status == http.StatusNotModified:
 		return Succeeded, false

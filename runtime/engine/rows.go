@@ -77,6 +77,7 @@ func (t *Turn) writerFor(run *store.Run) base.Writer {
 
 // wrote follows up changes that run, or a person where that is nil, made.
 func (t *Turn) wrote(run *store.Run, changes []*base.Change) {
+	t.effects.Wrote = append(t.effects.Wrote, changes...)
 	for _, change := range changes {
 		if run != nil && run.Row == change.Row.ID {
 			seeOwnWrite(run, change)

@@ -11,8 +11,8 @@ import (
 	"ravi/schema/expr"
 )
 
-// maxDepth is the length at which a chain of runs that wake each other is cut.
-const maxDepth = 16
+// MaxDepth is the length at which a chain of runs that wake each other is cut.
+const MaxDepth = 16
 
 // start takes a queued run as far as it can go: into a wait, to an external
 // step, or to its end.
@@ -54,8 +54,8 @@ func (t *Turn) isRefused(job *Job, r *store.Run) bool {
 	case r.Attempt == 0 && job.Deadline > 0 && late > job.Deadline.Std():
 		r.Count = 1
 		t.endWithNote(job, r, store.Missed, fmt.Sprintf("it could not start within its deadline of %s", job.Deadline))
-	case r.Cause.Depth >= maxDepth:
-		t.fail(job, r, fmt.Sprintf("a chain of %d runs woke each other: %s", maxDepth, t.chain(r)), "")
+	case r.Cause.Depth >= MaxDepth:
+		t.fail(job, r, fmt.Sprintf("a chain of %d runs woke each other: %s", MaxDepth, t.chain(r)), "")
 	case gone >= 0 && !r.Forced:
 		r.Parked = true
 		t.fail(job, r, fmt.Sprintf("step %q was done, but the job no longer has it, so the rest may repeat it; go on with: ravi runs retry %s",
@@ -84,7 +84,7 @@ func (t *Turn) giveUp(job *Job, r *store.Run, reason string) {
 
 func (t *Turn) chain(r *store.Run) string {
 	var names []string
-	for ; r != nil && len(names) <= maxDepth; r = t.tx.Run(r.Cause.Parent) {
+	for ; r != nil && len(names) <= MaxDepth; r = t.tx.Run(r.Cause.Parent) {
 		names = append(names, t.world.NameOf(r.Job).Address)
 	}
 	slices.Reverse(names)

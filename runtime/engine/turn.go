@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ravi/runtime/action"
+	"ravi/runtime/base"
 	"ravi/runtime/store"
 )
 
@@ -41,6 +42,8 @@ type Effects struct {
 	// WakeAt is when the next turn is due with no command, or zero for never.
 	WakeAt time.Time
 	Ended  []Ending
+	// Wrote has the changes to rows, in order.
+	Wrote []*base.Change
 	// Warnings are for the runner's log.
 	Warnings []string
 }

@@ -11,6 +11,8 @@ import (
 // Scope holds what the run-time names stand for.
 type Scope struct {
 	Data, Topic, Headers, Row, Rows, Step, Run, Alert, Result Value
+	// Other is an object of any further names, such as those of a test.
+	Other Value
 
 	Now time.Time
 	// Zone is the job's zone; nil is UTC.
@@ -52,7 +54,7 @@ func (s *Scope) named(name string) Value {
 	case "today":
 		return Text(s.Now.In(s.zone()).Format(time.DateOnly))
 	}
-	return Value{}
+	return s.Other.Get(name)
 }
 
 // AbsentError says that an expression needed a path that has no value.

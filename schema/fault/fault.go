@@ -17,6 +17,7 @@ const (
 	NeedsExecute    Code = "WRITE_REQUIRES_EXECUTE"
 	InvalidConfig   Code = "INVALID_CONFIG"
 	LintFailed      Code = "LINT_FAILED"
+	TestFailed      Code = "TEST_FAILED"
 	PlanStale       Code = "PLAN_STALE"
 	InvalidInput    Code = "INVALID_INPUT"
 	LimitExceeded   Code = "LIMIT_EXCEEDED"

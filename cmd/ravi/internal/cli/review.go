@@ -12,6 +12,7 @@ func (a *app) reviewCommands() []*cobra.Command {
 		a.fmtCommand(),
 		a.importCommand(),
 		a.validateCommand(),
+		a.testCommand(),
 		a.planCommand(),
 		a.applyCommand(),
 		a.revisionsCommand(),

@@ -37,10 +37,14 @@ func (f *reviewFlags) add(command *cobra.Command) {
 	command.Flags().BoolVar(&f.strict, "strict", false, "fail on warnings too")
 }
 
-// addReviewFormat declares --format, and checks it before the command runs.
 func (a *app) addReviewFormat(command *cobra.Command, format *string) {
-	formats := []string{formatText, formatJSON, formatMarkdown, formatSARIF, formatGitHub}
-	command.Flags().StringVar(format, "format", formatText, "text, json, markdown (a pull-request comment), sarif or github (workflow annotations)")
+	a.addFormat(command, format, "text, json, markdown (a pull-request comment), sarif or github (workflow annotations)",
+		formatText, formatJSON, formatMarkdown, formatSARIF, formatGitHub)
+}
+
+// addFormat declares --format, and checks it before the command runs.
+func (a *app) addFormat(command *cobra.Command, format *string, help string, formats ...string) {
+	command.Flags().StringVar(format, "format", formatText, help)
 	command.PreRunE = func(*cobra.Command, []string) error {
 		switch {
 		case !slices.Contains(formats, *format):
