@@ -1,4 +1,4 @@
-// Package graph shows how work flows through a project.
+// Package graph works out how work flows through a project.
 package graph
 
 import (
@@ -9,76 +9,23 @@ import (
 	"ravi/compiler/reach"
 	"ravi/compiler/shell"
 	"ravi/schema"
+	"ravi/schema/flow"
 	"ravi/schema/subject"
 )
 
-// Kind is what a node stands for: one of these, or a schema.JobKind.
-type Kind string
-
-// The kinds of node that are not jobs.
-const (
-	Topic    Kind = "topic"
-	Schedule Kind = "schedule"
-	Base     Kind = "base"
-	Session  Kind = "session"
-	Agent    Kind = "agent"
-	Host     Kind = "host"
-)
-
-// Relation is what an edge says that its start does to its end.
-type Relation string
-
-// The relations.
-const (
-	Wakes Relation = "wakes"
-	// Feeds leads from a base to a job that reads it, and is not woken by it.
-	Feeds     Relation = "feeds"
-	Writes    Relation = "writes"
-	Publishes Relation = "publishes"
-	// Matches leads from a published topic to a pattern that hears it.
-	Matches Relation = "matches"
-	Covers  Relation = "covers"
-	Prompts Relation = "prompts"
-	Calls   Relation = "calls"
-)
-
-// Node is a job, or something that a job hears or touches.
-type Node struct {
-	// ID is "job:<address>" or "<kind>:<name>".
-	ID    string `json:"id"`
-	Kind  Kind   `json:"kind"`
-	Label string `json:"label"`
-	// Routine and Disabled are for jobs.
-	Routine  string `json:"routine,omitempty"`
-	Disabled bool   `json:"disabled,omitempty"`
-}
-
-// Edge joins two nodes, by their IDs.
-type Edge struct {
-	From     string   `json:"from"`
-	To       string   `json:"to"`
-	Relation Relation `json:"relation"`
-}
-
-// Graph is the flow of one manifest, in an order that depends on it alone.
-type Graph struct {
-	Nodes []Node `json:"nodes"`
-	Edges []Edge `json:"edges"`
-}
-
 type builder struct {
-	Graph
+	flow.Graph
 	manifest *schema.Manifest
 	shell    shell.Reader
 	hasNode  map[string]bool
-	hasEdge  map[Edge]bool
+	hasEdge  map[flow.Edge]bool
 }
 
 // Of returns the flow of a manifest. What a script does is not in it.
-func Of(m *schema.Manifest) Graph {
-	b := builder{Graph: Graph{[]Node{}, []Edge{}}, manifest: m, hasNode: map[string]bool{}, hasEdge: map[Edge]bool{}}
+func Of(m *schema.Manifest) flow.Graph {
+	b := builder{Graph: flow.Graph{Nodes: []flow.Node{}, Edges: []flow.Edge{}}, manifest: m, hasNode: map[string]bool{}, hasEdge: map[flow.Edge]bool{}}
 	for _, base := range m.Bases {
-		b.thing(Base, base.Name)
+		b.thing(flow.Base, base.Name)
 	}
 	for i := range m.Jobs {
 		b.addJob(&m.Jobs[i])
@@ -87,44 +34,44 @@ func Of(m *schema.Manifest) Graph {
 	return b.Graph
 }
 
-func idOf(kind Kind, name string) string { return string(kind) + ":" + name }
+func idOf(kind flow.Kind, name string) string { return string(kind) + ":" + name }
 
 func jobID(address string) string { return idOf("job", address) }
 
-func (b *builder) node(n Node) string {
+func (b *builder) node(n flow.Node) string {
 	if !b.hasNode[n.ID] {
 		b.hasNode[n.ID], b.Nodes = true, append(b.Nodes, n)
 	}
 	return n.ID
 }
 
-func (b *builder) thing(kind Kind, name string) string {
-	return b.node(Node{ID: idOf(kind, name), Kind: kind, Label: name})
+func (b *builder) thing(kind flow.Kind, name string) string {
+	return b.node(flow.Node{ID: idOf(kind, name), Kind: kind, Label: name})
 }
 
-func (b *builder) edge(from string, relation Relation, to string) {
-	if e := (Edge{from, to, relation}); !b.hasEdge[e] {
+func (b *builder) edge(from string, relation flow.Relation, to string) {
+	if e := (flow.Edge{From: from, To: to, Relation: relation}); !b.hasEdge[e] {
 		b.hasEdge[e], b.Edges = true, append(b.Edges, e)
 	}
 }
 
 func (b *builder) addJob(job *schema.Job) {
 	label := strings.TrimPrefix(job.Address, job.Routine+".")
-	id := b.node(Node{ID: jobID(job.Address), Kind: Kind(job.Kind), Label: label, Routine: job.Routine, Disabled: job.Disabled})
+	id := b.node(flow.Node{ID: jobID(job.Address), Kind: flow.Kind(job.Kind), Label: label, Routine: job.Routine, Disabled: job.Disabled})
 	switch {
 	case job.IsRowTrigger():
-		b.edge(b.thing(Base, job.Base), Wakes, id)
+		b.edge(b.thing(flow.Base, job.Base), flow.Wakes, id)
 	case job.Kind == schema.Trigger:
-		b.edge(b.thing(Topic, job.Topic), Wakes, id)
+		b.edge(b.thing(flow.Topic, job.Topic), flow.Wakes, id)
 	default:
-		b.edge(b.node(Node{ID: idOf(Schedule, job.Address), Kind: Schedule, Label: timing(job)}), Wakes, id)
+		b.edge(b.node(flow.Node{ID: idOf(flow.Schedule, job.Address), Kind: flow.Schedule, Label: timing(job)}), flow.Wakes, id)
 	}
 	if job.Base != "" && !job.IsRowTrigger() {
-		b.edge(b.thing(Base, job.Base), Feeds, id)
+		b.edge(b.thing(flow.Base, job.Base), flow.Feeds, id)
 	}
 	for _, trigger := range job.Covers {
 		if b.manifest.Job(trigger) != nil {
-			b.edge(id, Covers, jobID(trigger))
+			b.edge(id, flow.Covers, jobID(trigger))
 		}
 	}
 	b.addEffects(id, job)
@@ -134,21 +81,21 @@ func (b *builder) addEffects(id string, job *schema.Job) {
 	for i := range job.Steps {
 		switch step := &job.Steps[i]; {
 		case step.Insert != nil:
-			b.edge(id, Writes, b.thing(Base, step.Insert.Base))
+			b.edge(id, flow.Writes, b.thing(flow.Base, step.Insert.Base))
 		case step.Update != nil:
-			b.edge(id, Writes, b.thing(Base, step.Update.Base))
+			b.edge(id, flow.Writes, b.thing(flow.Base, step.Update.Base))
 		}
 	}
 	for _, touch := range reach.Touches(b.manifest, job, &b.shell) {
 		switch {
 		case touch.Kind == reach.Hosts:
-			b.edge(id, Calls, b.thing(Host, touch.Name))
+			b.edge(id, flow.Calls, b.thing(flow.Host, touch.Name))
 		case touch.Kind == reach.Topics:
-			b.edge(id, Publishes, b.thing(Topic, touch.Name))
+			b.edge(id, flow.Publishes, b.thing(flow.Topic, touch.Name))
 		case touch.Kind == reach.Sessions:
-			b.edge(id, Prompts, b.thing(Session, touch.Name))
+			b.edge(id, flow.Prompts, b.thing(flow.Session, touch.Name))
 		case touch.Kind == reach.Programs && touch.Attribute == "agent":
-			b.edge(id, Prompts, b.thing(Agent, touch.Step.Prompt.Agent))
+			b.edge(id, flow.Prompts, b.thing(flow.Agent, touch.Step.Prompt.Agent))
 		}
 	}
 }
@@ -166,13 +113,13 @@ func timing(job *schema.Job) string {
 // joinTopics follows events from where they are sent to where they are heard.
 func (b *builder) joinTopics() {
 	var published, heard []string
-	seen := map[Edge]bool{}
+	seen := map[flow.Edge]bool{}
 	for _, e := range b.Edges {
-		if topic, isTopic := strings.CutPrefix(e.To, idOf(Topic, "")); isTopic && !seen[Edge{To: topic}] {
-			published, seen[Edge{To: topic}] = append(published, topic), true
+		if topic, isTopic := strings.CutPrefix(e.To, idOf(flow.Topic, "")); isTopic && !seen[flow.Edge{To: topic}] {
+			published, seen[flow.Edge{To: topic}] = append(published, topic), true
 		}
-		if topic, isTopic := strings.CutPrefix(e.From, idOf(Topic, "")); isTopic && !seen[Edge{From: topic}] {
-			heard, seen[Edge{From: topic}] = append(heard, topic), true
+		if topic, isTopic := strings.CutPrefix(e.From, idOf(flow.Topic, "")); isTopic && !seen[flow.Edge{From: topic}] {
+			heard, seen[flow.Edge{From: topic}] = append(heard, topic), true
 		}
 	}
 	// Two plain topics meet only by being one node.
@@ -184,12 +131,12 @@ func (b *builder) joinTopics() {
 		}
 		for _, topic := range candidates {
 			if topic != pattern && subject.Overlap(topic, pattern) {
-				b.edge(idOf(Topic, topic), Matches, idOf(Topic, pattern))
+				b.edge(idOf(flow.Topic, topic), flow.Matches, idOf(flow.Topic, pattern))
 			}
 		}
 		if subject.Match(pattern, schema.BasesTopic) {
 			for _, base := range b.manifest.Bases {
-				b.edge(idOf(Base, base.Name), Publishes, idOf(Topic, pattern))
+				b.edge(idOf(flow.Base, base.Name), flow.Publishes, idOf(flow.Topic, pattern))
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"ravi/compiler"
 	"ravi/compiler/graph"
+	"ravi/schema/flow"
 )
 
 func TestTheFlowOfAProject(t *testing.T) {
@@ -31,7 +32,7 @@ func TestALabelStaysALabel(t *testing.T) {
 	pieces := rapid.OneOf(rapid.SampledFrom([]string{`"`, "]", "\n", "end", "%%{init}%%", "<b>", "`", "#35;", "direction", " ", "LR"}), rapid.String())
 	rapid.Check(t, func(t *rapid.T) {
 		label := strings.Join(rapid.SliceOf(pieces).Draw(t, "label"), "")
-		mermaid := graph.Graph{Nodes: []graph.Node{{ID: label, Kind: graph.Topic, Label: label}}}.Mermaid()
+		mermaid := flow.Graph{Nodes: []flow.Node{{ID: label, Kind: flow.Topic, Label: label}}}.Mermaid()
 		match := chart.FindStringSubmatch(mermaid)
 		if match == nil || strings.Contains(mermaid, "direction ") {
 			t.Fatal(mermaid)

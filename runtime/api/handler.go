@@ -88,12 +88,13 @@ func respond(w http.ResponseWriter, out any, err error) {
 	if err != nil {
 		refusal := fault.Of(err)
 		body, _ = schema.Marshal(refusal) // only strings
-		w.WriteHeader(httpStatus(refusal.Code))
+		w.WriteHeader(HTTPStatus(refusal.Code))
 	}
 	_, _ = w.Write(body) // the client has gone
 }
 
-func httpStatus(code fault.Code) int {
+// HTTPStatus returns the status that answers a kind of failure.
+func HTTPStatus(code fault.Code) int {
 	switch code {
 	case fault.Internal:
 		return http.StatusInternalServerError

@@ -28,6 +28,7 @@ type JobSummary struct {
 	ID      string         `json:"id"`
 	Project string         `json:"project"`
 	Address string         `json:"address"`
+	Routine string         `json:"routine,omitempty"`
 	Name    string         `json:"name"`
 	Kind    schema.JobKind `json:"kind"`
 	State   JobState       `json:"state"`
@@ -65,7 +66,7 @@ type Job struct {
 func summarize(job *engine.Job, s *store.JobState, intake *store.Intake) JobSummary {
 	summary := summarizeState(s)
 	summary.Project, summary.Address, summary.Name = job.Project.Name(), job.Address, job.DisplayName()
-	summary.Kind, summary.Owner, summary.Counters.Filtered = job.Kind, job.Owner, job.Filtered(s, intake)
+	summary.Routine, summary.Kind, summary.Owner, summary.Counters.Filtered = job.Routine, job.Kind, job.Owner, job.Filtered(s, intake)
 	if !s.NextTick.IsZero() {
 		summary.NextTick = s.NextTick.In(job.Zone)
 	}

@@ -87,6 +87,7 @@ func operations() []operation {
 		Jobs, ShowJob, Current, Pause, RunNow, TestTrigger,
 		Runs, ShowRun, Logs, Retry, Resolve, Cancel,
 		Bases, ShowBase, HoldsBase, Subscribe, AddRows, GetRow, QueryRows, UpdateRow, RowHistory,
+		ShowRoutine, Timelines, SignIn,
 		AddToken, Tokens, RemoveToken, Audit,
 	}
 }

@@ -47,8 +47,10 @@ type RunDetail struct {
 	Run
 	Steps []Step `json:"steps"`
 	// Waits says what keeps a run that is not over from going on.
-	Waits string   `json:"waits,omitempty"`
-	Rows  []string `json:"rows,omitempty"`
+	Waits string `json:"waits,omitempty"`
+	// Base is where its row is.
+	Base string   `json:"base,omitempty"`
+	Rows []string `json:"rows,omitempty"`
 	// Data is the payload of its event.
 	Data  expr.Value `json:"data,omitzero"`
 	Alert *Alert     `json:"alert,omitempty"`
@@ -98,6 +100,9 @@ func detailRun(tx *store.Tx, w *engine.World, r *store.Run) RunDetail {
 			Error: s.Error, Code: s.Output.Code, Result: s.Result, Would: s.Would,
 		}
 	})
+	if job := w.Job(r.Job); job != nil {
+		detail.Base = job.Base
+	}
 	if e := tx.Event(r.Event); e != nil && e.Invalid == "" {
 		detail.Data = expr.Raw(string(e.Data))
 	}

@@ -30,6 +30,8 @@ type Runner interface {
 	// IntakeKind says how a topic would be heard.
 	IntakeKind(ctx context.Context, pattern string) (schema.IntakeKind, error)
 	Info() RunnerInfo
+	// SignInLink returns an address that signs a browser in as a person, or "" with no listener.
+	SignInLink(person string) string
 }
 
 // RunnerInfo describes a running runner.

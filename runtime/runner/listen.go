@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"syscall"
 	"time"
 
@@ -36,7 +37,7 @@ func (r *Runner) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", r.health)
 	mux.Handle(api.PathPrefix, r.service.Handler(r.service.ByToken))
-	mux.Handle("/", r.service.Guard(http.NotFoundHandler()))
+	mux.Handle("/", r.site.Handler())
 	return mux
 }
 
@@ -106,4 +107,13 @@ func (r *Runner) serve(listener net.Listener, handler http.Handler) {
 		}
 		return nil
 	})
+}
+
+// SignInLink returns an address that signs a browser in as a person, or "" with no listener.
+func (r *Runner) SignInLink(person string) string {
+	if r.url == "" {
+		return ""
+	}
+	// A browser cannot go to the address that stands for all of them.
+	return strings.Replace(r.url, "//[::]:", "//localhost:", 1) + r.site.SignInPath(person)
 }

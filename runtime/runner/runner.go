@@ -18,7 +18,9 @@ import (
 	"ravi/runtime/bus"
 	"ravi/runtime/engine"
 	"ravi/runtime/store"
+	"ravi/runtime/web"
 	"ravi/schema"
+	"ravi/schema/flow"
 )
 
 // The defaults of a Config.
@@ -54,6 +56,8 @@ type Config struct {
 	Environ    []string
 	Now        func() time.Time
 	Logger     *slog.Logger
+	// Flow works out the pictures of the web page.
+	Flow func(*schema.Manifest) flow.Graph
 	// Prepare, where set, may apply a project before any work starts.
 	Prepare func(context.Context, *api.Service) error
 }
@@ -71,6 +75,7 @@ type Runner struct {
 	intake  *bus.Intake
 	steps   *action.Runner
 	loop    *engine.Loop
+	site    *web.Site
 
 	// following makes one Follow wait for another. followed is the generation that intake is on.
 	following sync.Mutex
@@ -226,7 +231,7 @@ func (r *Runner) startLoop(ctx context.Context) error {
 			return r.steps.Run(ctx, request)
 		},
 	})
-	r.service.Runner = r
+	r.service.Runner, r.site = r, web.New(r.service, c.Flow)
 	if r.service.Store.Shared() {
 		if err := r.takeLease(ctx); err != nil {
 			return errors.Join(err, socket.Close())

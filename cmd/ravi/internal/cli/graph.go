@@ -7,12 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"ravi/compiler/graph"
+	"ravi/schema/flow"
 )
 
 // drawing is a graph as JSON.
 type drawing struct {
 	Project string `json:"project"`
-	graph.Graph
+	flow.Graph
 	Mermaid string `json:"mermaid"`
 }
 

@@ -17,7 +17,7 @@ const (
 func (a *app) root() *cobra.Command {
 	root := group("ravi", "Routines as code: plan them, apply them, run them durably")
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return flagError(command, err) })
+	root.SetFlagErrorFunc(flagError)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.state, "state", "", "the state `directory`, or a postgres:// URL (RAVI_STATE; default $XDG_STATE_HOME/ravi)")
 	flags.StringVar(&a.server, "server", "", "reach a runner at this `URL` (RAVI_SERVER, with RAVI_TOKEN)")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ravi/compiler/graph"
 	"ravi/runtime/api"
 	"ravi/runtime/runner"
 	"ravi/runtime/store"
@@ -67,6 +68,9 @@ func (a *app) serve(ctx context.Context, o serveOptions) error {
 	if err != nil {
 		return err
 	}
+	if link := r.SignInLink(api.Owner(a.person()).Actor.ID); link != "" {
+		config.Logger.Info("open the web page", "link", link)
+	}
 	config.Logger.Info("ready", "state", store.Describe(config.State), "nats", r.Info().NATS, "url", cmp.Or(r.Info().URL, runner.ListenOff))
 	o.project.follow(ctx, r.Service())
 	<-ctx.Done()
@@ -92,6 +96,7 @@ func (a *app) runnerConfig(o serveOptions) (config runner.Config, err error) {
 		return config, usage("--nats-creds is for the server that --nats names")
 	}
 	config = o.Config
+	config.Flow = graph.Of
 	config.Grace, config.Retain, config.Environ = o.grace.Std(), o.retain.Std(), a.Environ
 	config.Now, config.Logger = api.WallClock, slog.New(slog.NewTextHandler(a.Stderr, nil))
 	if o.logFormat == "json" {
