@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"net/http"
 	"time"
 
 	"ravi/schema/expr"
@@ -177,5 +178,5 @@ func (s *Step) External() bool { return s.Shell != nil || s.HTTP != nil || s.Pro
 
 // SafeToRepeat reports whether running the step twice does no harm.
 func (s *Step) SafeToRepeat() bool {
-	return s.Idempotent || s.HTTP != nil && (s.HTTP.Method == "GET" || s.HTTP.Method == "HEAD")
+	return s.Idempotent || s.HTTP != nil && (s.HTTP.Method == http.MethodGet || s.HTTP.Method == http.MethodHead)
 }

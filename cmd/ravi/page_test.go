@@ -45,9 +45,9 @@ func openNewsroom(t *testing.T, edit *strings.Replacer) newsroom {
 }
 
 func (n newsroom) expect(what string, got, want int64) {
-	n.browser.t.Helper()
+	n.t.Helper()
 	if got != want {
-		n.browser.t.Fatalf("%s: got status %d, want %d:\n%s", what, got, want, n.text())
+		n.t.Fatalf("%s: got status %d, want %d:\n%s", what, got, want, n.text())
 	}
 }
 
@@ -63,8 +63,8 @@ func (n newsroom) approve(id string) {
 }
 
 func (n newsroom) awaitField(id, field, want string) {
-	n.browser.t.Helper()
-	ravitest.Await(n.browser.t, field+" of "+id, want, func() string {
+	n.t.Helper()
+	ravitest.Await(n.t, field+" of "+id, want, func() string {
 		return n.JSON("bases", "rows", "get", "posts", id).Get("row", "values", field).String()
 	})
 }

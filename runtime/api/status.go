@@ -74,7 +74,7 @@ var Status = Op[None, Report]{name: "status", role: RoleRead, do: func(c *call, 
 			Projects: tx.CurrentRevisions(), Outbox: tx.OutboxSize(), Runners: c.runners(tx),
 			Jobs: []JobSummary{}, Problems: []Problem{}, Notices: []Problem{},
 		}}
-		r.addRunner(c.Service.Runner)
+		r.addRunner(c.Runner)
 		r.addJobs(w)
 		return r.Report, nil
 	})

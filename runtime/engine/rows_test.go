@@ -204,3 +204,16 @@ func TestRowChangesReachTriggersOnTheBasesTopic(t *testing.T) {
 	r.add("x")
 	r.wantCalls("work bases.row.created x")
 }
+
+func TestSweepWithStepsLeavesARowThatIsInDoubt(t *testing.T) {
+	r := newRig(t, onRows("a", "never", shell("a")), overRows(sweep("s", time.Hour, "a", shell("remind", ref("row.name"))), "new"))
+	r.add("x", "y")
+	r.advance(time.Hour)
+	r.finish("remind x", unknown)
+	r.always(succeeded)
+	r.advance(time.Hour)
+	r.wantCalls("remind x, remind y, remind y")
+	r.edit("r_2", `{"status":"done"}`)
+	r.advance(time.Hour)
+	r.wantCalls("")
+}

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -130,9 +131,7 @@ func (c *Worlds) At(tx *store.Tx, inHand map[string]*schema.Manifest) *World {
 			known[p.Revision.Digest] = p.Manifest
 		}
 	}
-	for digest, manifest := range inHand {
-		known[digest] = manifest
-	}
+	maps.Copy(known, inHand)
 	w := loadWorld(tx, known)
 	if !tx.Spoiled() {
 		c.recent = [2]*World{w, c.recent[0]}

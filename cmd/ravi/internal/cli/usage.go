@@ -59,7 +59,7 @@ func takes(least, most int) cobra.PositionalArgs {
 func flagError(command *cobra.Command, err error) error {
 	refusal := usage("%v", err)
 	if unknown, is := errors.AsType[*pflag.NotExistError](err); is {
-		refusal.Suggest(suggest.Nearest("--"+unknown.GetSpecifiedName(), acceptedFlags(command)))
+		return refusal.Suggest(suggest.Nearest("--"+unknown.GetSpecifiedName(), acceptedFlags(command)))
 	}
 	return refusal
 }
