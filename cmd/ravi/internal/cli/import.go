@@ -108,6 +108,9 @@ func (a *app) importTarget(o importOptions) (options importer.Options, err error
 }
 
 func (a *app) importSources(paths []string, o importOptions) (entries []*importer.Entry, err error) {
+	if len(paths) == 0 && o.shadow {
+		return nil, usage("--shadow would stop the unmanaged jobs, since their files take them over")
+	}
 	if len(paths) == 0 {
 		current, err := call(a, api.Current, api.ProjectName{Project: schema.AdHocProject})
 		if err != nil {
