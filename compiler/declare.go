@@ -96,6 +96,7 @@ func (u *unit) definitions() {
 	u.manifest.Topics = define(u, "topic", (*reader).compileTopic)
 	u.manifest.Agents = define(u, "agent", (*reader).compileAgent)
 	u.manifest.Notifiers = define(u, "notifier", (*reader).compileNotifier)
+	u.manifest.Webhooks = define(u, "webhook", (*reader).compileWebhook)
 	// Routines look topics up, and the order of blocks must not change the answer.
 	u.manifest.Sort()
 }

@@ -19,8 +19,8 @@ func (m *Manifest) Check() error {
 		if i > 0 && m.Jobs[i-1].Address >= job.Address {
 			return fmt.Errorf("job %s is out of order, or there twice", job.Address)
 		}
-		if job.Base != "" && m.Base(job.Base) == nil {
-			return fmt.Errorf("job %s works on base %s, which is not declared", job.Address, job.Base)
+		if err := m.checkJob(job); err != nil {
+			return fmt.Errorf("job %s: %w", job.Address, err)
 		}
 	}
 	for _, base := range m.Bases {
@@ -33,7 +33,7 @@ func (m *Manifest) Check() error {
 			return fmt.Errorf("shipped file %q is outside the project", file.Path)
 		}
 	}
-	return nil
+	return m.checkDefinitions()
 }
 
 // Files yields the shipped files of each job and notifier, shared ones each time.

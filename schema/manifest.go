@@ -33,6 +33,7 @@ type Manifest struct {
 	Topics    []Topic          `json:"topics,omitempty"`
 	Agents    []Agent          `json:"agents,omitempty"`
 	Notifiers []Notifier       `json:"notifiers,omitempty"`
+	Webhooks  []Webhook        `json:"webhooks,omitempty"`
 	Moves     []Move           `json:"moves,omitempty"`
 	// HandEdits is empty in a compiled manifest: only commands add to it.
 	HandEdits []HandEdit `json:"hand_edits,omitempty"`
@@ -142,6 +143,7 @@ func (m *Manifest) Sort() {
 	slices.SortFunc(m.Topics, func(a, b Topic) int { return cmp.Compare(a.Pattern, b.Pattern) })
 	slices.SortFunc(m.Agents, func(a, b Agent) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(m.Notifiers, func(a, b Notifier) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(m.Webhooks, func(a, b Webhook) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(m.Moves, func(a, b Move) int { return cmp.Compare(a.From, b.From) })
 }
 

@@ -72,10 +72,11 @@ func Renamed(before, after *Manifest) Renames {
 		to := from
 		// The bound ends a cycle of moves.
 		for range after.Moves {
-			if _, found := slices.BinarySearch(current, to); found {
+			next := Moved(to, moves)
+			if _, found := slices.BinarySearch(current, to); found || next == to {
 				break
 			}
-			to = Moved(to, moves)
+			to = next
 		}
 		_, exists := slices.BinarySearch(current, to)
 		_, existed := slices.BinarySearch(old, to)

@@ -27,6 +27,9 @@ func Of(m *schema.Manifest) flow.Graph {
 	for _, base := range m.Bases {
 		b.thing(flow.Base, base.Name)
 	}
+	for _, hook := range m.Webhooks {
+		b.edge(b.thing(flow.Webhook, hook.Name), flow.Publishes, b.thing(flow.Topic, hook.Topic))
+	}
 	for i := range m.Jobs {
 		b.addJob(&m.Jobs[i])
 	}

@@ -9,7 +9,7 @@ func File() *Block {
 		{Type: "locals", Open: true, Doc: "Names values that are known at plan time, read as `local.name`."},
 		routine(steps), base(), topic(), agent(),
 		{Type: "notifier", Label: "name", Blocks: steps, Doc: "Steps that deliver an alert, with `alert` in scope."},
-		moved(),
+		webhook(), moved(),
 	}}
 }
 
@@ -103,6 +103,14 @@ func agent() *Block {
 		{Name: "argv", Type: "list of text", Doc: "The program, which reads the prompt on stdin and replies on stdout."},
 		{Name: "env", Type: "object", Names: Secret, Doc: "The program's environment variables."},
 		{Name: "timeout", Type: "duration", Default: "10m", Doc: "How long the program may take."},
+	}}
+}
+
+func webhook() *Block {
+	return &Block{Type: "webhook", Label: "name", Doc: "Turns a verified `POST /hooks/<project>/<name>` into an event.", Attributes: []Attribute{
+		{Name: "verify", Type: "text", Required: true, Values: []string{"github", "slack", "bearer"}, Doc: "How the sender is known."},
+		{Name: "secret", Type: "secret.NAME", Required: true, Names: Secret, Doc: "The signing secret, or the bearer's token."},
+		{Name: "topic", Type: "text", Default: "for Slack, ravi.inbound.interaction", Doc: "The subject of its events."},
 	}}
 }
 

@@ -10,6 +10,7 @@ import (
 	"ravi/compiler/shell"
 	"ravi/compiler/source"
 	"ravi/schema"
+	"ravi/schema/catalog"
 )
 
 // checker is one pass over a project: what the rules share, and what they found.
@@ -75,6 +76,11 @@ func newChecker(in Input) *checker {
 	}
 	for _, topic := range c.manifest.Topics {
 		c.declared.add(topic.Pattern, topic)
+	}
+	for _, hook := range c.manifest.Webhooks {
+		if _, isKnown := catalog.Lookup(hook.Topic, c.declared.overlapping(hook.Topic)); !isKnown {
+			c.declared.add(hook.Topic, schema.Topic{Pattern: hook.Topic})
+		}
 	}
 	return c
 }

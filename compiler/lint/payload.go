@@ -7,6 +7,7 @@ import (
 
 	"ravi/schema"
 	"ravi/schema/catalog"
+	"ravi/schema/subject"
 	"ravi/schema/suggest"
 )
 
@@ -16,6 +17,8 @@ type payload struct {
 	fields map[string]*schema.TopicField
 	// parents has each path that a listed field lies under.
 	parents map[string]bool
+	// fromWebhook says that a webhook sends on the topic.
+	fromWebhook bool
 }
 
 // presence is whether events carry a path.
@@ -37,6 +40,7 @@ func (c *checker) payloadOf(j *schema.Job) *payload {
 	if !cached {
 		if topic, found := catalog.Lookup(pattern, c.declared.overlapping(pattern)); found {
 			p = newPayload(topic)
+			p.fromWebhook = slices.ContainsFunc(c.manifest.Webhooks, func(hook schema.Webhook) bool { return subject.Match(pattern, hook.Topic) })
 		}
 		c.payloads[pattern] = p
 	}
@@ -84,6 +88,10 @@ func (p *payload) presenceOf(segments []string) presence {
 
 // thirdParty reports whether a path holds, or lies within, text from outside.
 func (p *payload) thirdParty(segments []string) bool {
+	// A webhook's payload has no list of fields, but these names hold what people typed.
+	if p.fromWebhook && len(p.Fields) == 0 && len(segments) > 0 {
+		return slices.Contains([]string{"title", "body", "message", "text"}, segments[len(segments)-1])
+	}
 	return slices.ContainsFunc(p.Fields, func(field schema.TopicField) bool {
 		return field.ThirdParty && overlaps(segments, strings.Split(field.Path, ".")...)
 	})

@@ -81,5 +81,8 @@ func (c *checker) topicMeant(pattern string) string {
 	for _, topic := range slices.Concat(catalog.All(), c.manifest.Topics) {
 		names = append(names, topic.Pattern)
 	}
+	for _, hook := range c.manifest.Webhooks {
+		names = append(names, hook.Topic)
+	}
 	return suggest.DidYouMean(pattern, names)
 }

@@ -61,6 +61,7 @@ func Diff(in Input) (*Plan, []source.Finding) {
 	d.compareRoutines()
 	d.compareBases()
 	d.compareTopics()
+	d.compareWebhooks()
 	d.compareAgents()
 	d.compareNotifiers()
 	d.compareJobs()

@@ -79,6 +79,7 @@ const (
 	KindBase     Kind = "base"
 	KindField    Kind = "field"
 	KindTopic    Kind = "topic"
+	KindWebhook  Kind = "webhook"
 	KindAgent    Kind = "agent"
 	KindNotifier Kind = "notifier"
 )

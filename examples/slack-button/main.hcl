@@ -1,6 +1,6 @@
 project "refunds" {
   owner    = "finance"
-  on_error = "notify-session:finance"
+  on_error = notifier.slack
 }
 
 variable "channel" {
@@ -19,6 +19,27 @@ variable "payments_url" {
   description = "Where an approved refund is posted."
   type        = string
   default     = "https://payments.example.com/refunds"
+}
+
+variable "slack_url" {
+  description = "Where Slack's Web API is."
+  type        = string
+  default     = "https://slack.com/api"
+}
+
+# Slack posts each click to /hooks/refunds/slack.
+webhook "slack" {
+  verify = "slack"
+  secret = secret.SLACK_SIGNING_SECRET
+}
+
+notifier "slack" {
+  http "post" {
+    url     = "${var.slack_url}/chat.postMessage"
+    headers = { Authorization = "Bearer ${secret.SLACK_TOKEN}" }
+    success = result.json.ok
+    body    = { channel = var.channel, text = replace(replace(alert.text, "&", "&amp;"), "<", "&lt;") }
+  }
 }
 
 base "refunds" {
@@ -53,7 +74,7 @@ routine "refunds" {
     )
 
     http "send" {
-      url     = "https://slack.com/api/chat.postMessage"
+      url     = "${var.slack_url}/chat.postMessage"
       headers = { Authorization = "Bearer ${secret.SLACK_TOKEN}" }
       success = result.json.ok
       retries = 3
@@ -107,7 +128,7 @@ routine "refunds" {
     }
     http "replace_buttons" {
       when       = row.message_ts != null
-      url        = "https://slack.com/api/chat.update"
+      url        = "${var.slack_url}/chat.update"
       headers    = { Authorization = "Bearer ${secret.SLACK_TOKEN}" }
       success    = result.json.ok
       retries    = 3

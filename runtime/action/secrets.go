@@ -45,6 +45,9 @@ func newSecrets(environ []string, dir string) *secrets {
 	return s
 }
 
+// Secret returns one of the runner's secrets as a step would get it now.
+func (r *Runner) Secret(name string) (string, error) { return r.secrets.read(name) }
+
 // read returns a secret as it is now. An empty one counts as not set.
 func (s *secrets) read(name string) (string, error) {
 	if value := s.fromEnv[name]; value != "" {

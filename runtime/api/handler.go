@@ -42,7 +42,8 @@ func (s *Service) Handler(identify func(*http.Request) (Caller, error)) http.Han
 			return
 		}
 		allowTime(w, by)
-		out, err := op.serve(&call{Service: s, ctx: r.Context(), by: by}, http.MaxBytesReader(w, r.Body, maxRequest))
+		r.Body = http.MaxBytesReader(w, r.Body, maxRequest)
+		out, err := op.serve(&call{Service: s, ctx: r.Context(), by: by}, r)
 		respond(w, out, err)
 	})
 }

@@ -47,6 +47,8 @@ type JobSummary struct {
 	Unsettled int64             `json:"unsettled"`
 	Intake    schema.IntakeKind `json:"intake,omitempty"`
 	Counters  store.Counters    `json:"counters"`
+	// Runs counts the stored runs by state.
+	Runs map[store.RunState]int64 `json:"runs,omitempty"`
 }
 
 // Job is a job's definition with its summary.
@@ -90,7 +92,7 @@ func summarizeState(s *store.JobState) JobSummary {
 	return JobSummary{
 		ID: s.ID.String(), State: JobRemoved,
 		LastAttempt: s.LastAttempt, LastSuccess: s.LastSuccess, LastOutcome: s.LastOutcome, LastRun: s.LastRun.String(), LastError: s.LastError,
-		Queued: s.Runs[store.Queued], Running: s.Runs[store.Running], Unsettled: s.Unsettled, Counters: s.Counters,
+		Queued: s.Runs[store.Queued], Running: s.Runs[store.Running], Unsettled: s.Unsettled, Counters: s.Counters, Runs: s.Runs,
 	}
 }
 

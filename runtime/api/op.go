@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 
+	"ravi/schema/expr"
 	"ravi/schema/fault"
 )
 
@@ -30,6 +31,8 @@ type call struct {
 	*Service
 	ctx context.Context
 	by  Caller
+	// limit is set for a guest, and goes with each expression that it sent.
+	limit *expr.Limit
 	// audited is the name under which a write goes into the audit trail. The operation fills in the rest.
 	audited, target, detail string
 }
@@ -47,37 +50,61 @@ func (op Op[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err 
 	if err != nil {
 		return out, err
 	}
-	return op.run(&call{Service: service, ctx: ctx, by: c.caller}, in)
+	return op.run(&call{Service: service, ctx: ctx, by: c.caller}, func() (In, error) { return in, nil })
 }
 
-func (op Op[In, Out]) run(c *call, in In) (out Out, err error) {
+func (op Op[In, Out]) run(c *call, request func() (In, error)) (out Out, err error) {
 	if err := op.Allows(c.by); err != nil {
 		return out, err
 	}
 	if !op.hasOwnRecord {
 		c.audited = op.name
 	}
-	return op.do(c, in)
+	do := func() error {
+		in, err := request()
+		if err == nil {
+			out, err = op.do(c, in)
+		}
+		return err
+	}
+	if op.isForGuest(c.by) {
+		err = c.asGuest(do)
+	} else {
+		err = do()
+	}
+	return out, err
 }
 
 // operation is an Op of any types.
 type operation interface {
 	Allows(by Caller) error
 	path() string
-	serve(c *call, request io.Reader) (any, error)
+	serve(c *call, r *http.Request) (any, error)
 }
 
 func (op Op[In, Out]) path() string { return PathPrefix + op.name }
 
-func (op Op[In, Out]) serve(c *call, request io.Reader) (any, error) {
-	var in In
-	if err := json.NewDecoder(request).Decode(&in); err != nil {
-		if tooLarge, is := errors.AsType[*http.MaxBytesError](err); is {
-			return nil, fault.New(fault.LimitExceeded, "the request is over the limit of %d MiB", tooLarge.Limit>>20)
-		}
-		return nil, fault.New(fault.InvalidInput, "the request for %s cannot be read: %v", op.name, err)
+func (op Op[In, Out]) serve(c *call, r *http.Request) (out any, err error) {
+	answer := func(body io.Reader) (err error) {
+		out, err = op.run(c, func() (In, error) { return op.decode(body) })
+		return err
 	}
-	return op.run(c, in)
+	if op.isForGuest(c.by) {
+		err = c.receiveFromGuest(r, answer)
+	} else {
+		err = answer(r.Body)
+	}
+	return out, err
+}
+
+func (op Op[In, Out]) decode(body io.Reader) (in In, err error) {
+	err = json.NewDecoder(body).Decode(&in)
+	if tooLarge, is := errors.AsType[*http.MaxBytesError](err); is {
+		return in, fault.New(fault.LimitExceeded, "the request is over the limit of %d MiB", tooLarge.Limit>>20)
+	} else if err != nil {
+		return in, fault.New(fault.InvalidInput, "the request for %s cannot be read: %v", op.name, err)
+	}
+	return in, nil
 }
 
 func operations() []operation {

@@ -92,7 +92,7 @@ var review = Op[reviewRequest, Running]{name: "plan", role: RolePlan, do: func(c
 
 func (r *Running) compare(tx *store.Tx, c *call, m *schema.Manifest) {
 	world := c.Worlds.At(tx, nil)
-	r.Impact = world.Impact(tx, m, c.Now())
+	r.Impact = world.Impact(tx, m, c.Now(), c.limit)
 	if adHoc := world.Project(schema.AdHocProject); adHoc != nil && slices.ContainsFunc(m.Moves, schema.Move.IsTakeover) {
 		r.AdHoc = adHoc.Manifest
 	}

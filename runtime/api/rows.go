@@ -63,6 +63,7 @@ var QueryRows = Op[RowQuery, List[Row]]{name: "rows", role: RoleRead, do: func(c
 		if err != nil {
 			return List[Row]{}, err
 		}
+		query.Scope.Limit = c.limit
 		from, limit := max(in.Offset, 0), in.Limit
 		rows, total, err := t.Slice(tx, query, from, limit)
 		if err != nil {

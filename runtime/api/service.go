@@ -19,6 +19,7 @@ type Service struct {
 
 	// isStandIn marks the empty store that answers where none was made yet.
 	isStandIn bool
+	guests    guestSlots
 }
 
 // Runner is what only a running runner can do.

@@ -35,6 +35,8 @@ type Report struct {
 	UndeliveredAlerts int64 `json:"undeliveredAlerts"`
 	// Outbox counts the events that have yet to go out on the bus.
 	Outbox int64 `json:"outbox"`
+	// Listening says, for each topic that a trigger hears, whether its events are being taken.
+	Listening map[string]bool `json:"listening"`
 }
 
 // ProblemKind sorts problems.
@@ -72,7 +74,7 @@ var Status = Op[None, Report]{name: "status", role: RoleRead, do: func(c *call, 
 	return read(c, func(tx *store.Tx, w *engine.World) (Report, error) {
 		r := reporter{tx: tx, now: c.Now(), Report: Report{
 			Projects: tx.CurrentRevisions(), Outbox: tx.OutboxSize(), Runners: c.runners(tx),
-			Jobs: []JobSummary{}, Problems: []Problem{}, Notices: []Problem{},
+			Jobs: []JobSummary{}, Problems: []Problem{}, Notices: []Problem{}, Listening: map[string]bool{},
 		}}
 		r.addRunner(c.Runner)
 		r.addJobs(w)
@@ -104,7 +106,7 @@ func (r *reporter) addRunner(runner Runner) {
 }
 
 func (r *reporter) addJobs(w *engine.World) {
-	states, intakes, listened := statesByID(r.tx), map[string]*store.Intake{}, map[string]bool{}
+	states, intakes := statesByID(r.tx), map[string]*store.Intake{}
 	for _, intake := range r.tx.Intakes() {
 		intakes[intake.Pattern] = intake
 	}
@@ -124,8 +126,7 @@ func (r *reporter) addJobs(w *engine.World) {
 		}
 		r.Jobs = append(r.Jobs, summarize(job, s, intakes[job.Topic]))
 		r.checkJob(job, s)
-		if intake := intakes[job.Topic]; intake != nil && !job.Disabled && !listened[job.Topic] {
-			listened[job.Topic] = true
+		if intake := intakes[job.Topic]; intake != nil && !job.Disabled {
 			r.checkIntake(intake)
 		}
 	}
@@ -220,6 +221,10 @@ func (r *reporter) checkNotifier(job *engine.Job, s *store.JobState) {
 }
 
 func (r *reporter) checkIntake(intake *store.Intake) {
+	if _, isChecked := r.Listening[intake.Pattern]; isChecked {
+		return
+	}
+	r.Listening[intake.Pattern] = intake.Down == nil && r.Runner != nil
 	if down := intake.Down; down != nil && r.Runner != nil {
 		r.problem(Problem{Kind: IntakeDown, Job: intake.Pattern, Since: down.At, Message: "no events are being taken: " + down.What})
 	}

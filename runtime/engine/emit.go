@@ -40,11 +40,8 @@ func (t *Turn) Emit(messages []bus.Message, by Caller) ([]store.EventID, error) 
 // draftEvent checks a message that run, or a person where that is nil, wants to send.
 func (t *Turn) draftEvent(m bus.Message, run *store.Run) (*event, error) {
 	const longestID = 1024
-	if err := subject.CheckSubject(m.Subject); err != nil {
+	if err := subject.CheckEvent(m.Subject); err != nil {
 		return nil, fault.New(fault.InvalidInput, "topic %q: %v", m.Subject, err)
-	}
-	if strings.HasPrefix(m.Subject, sessionSubjects) || strings.HasPrefix(m.Subject, "$") || strings.HasPrefix(m.Subject, "_INBOX.") {
-		return nil, fault.New(fault.InvalidInput, "topic %q is not for events: it belongs to NATS or to the daemon's sessions", m.Subject)
 	}
 	if len(m.ID) > longestID || strings.ContainsFunc(m.ID, unicode.IsControl) {
 		return nil, fault.New(fault.InvalidInput, "an event's id must be one line of at most %d bytes", longestID)

@@ -10,11 +10,11 @@ import (
 	"ravi/schema/expr"
 )
 
-// Impact says what the store holds that bears on applying a manifest.
-func (w *World) Impact(tx *store.Tx, m *schema.Manifest, now time.Time) schema.Impact {
+// Impact says what the store holds that bears on applying a manifest. limit may be nil.
+func (w *World) Impact(tx *store.Tx, m *schema.Manifest, now time.Time, limit *expr.Limit) schema.Impact {
 	tr := newTransition(tx, w, m)
 	impact := schema.Impact{Jobs: map[string]schema.JobImpact{}, Stored: map[string]int{}, Misfits: tr.misfits(tx)}
-	counter := rowCounter{tx: tx, bases: tr.bases, now: now, counts: map[rowQuestion]*int{}}
+	counter := rowCounter{tx: tx, bases: tr.bases, now: now, limit: limit, counts: map[rowQuestion]*int{}}
 	kept := map[store.JobID]bool{}
 	for i := range m.Jobs {
 		spec := &m.Jobs[i]
@@ -83,6 +83,7 @@ type rowCounter struct {
 	tx     *store.Tx
 	bases  []base.Reshaping
 	now    time.Time
+	limit  *expr.Limit
 	counts map[rowQuestion]*int
 }
 
@@ -96,7 +97,7 @@ func (c *rowCounter) count(job *Job) *int {
 	}
 	question := rowQuestion{job.Base, job.Where.String(), job.Timezone}
 	if c.counts[question] == nil {
-		c.counts[question] = new(c.bases[i].CountMatching(c.tx, base.Query{Where: job.Where, Scope: expr.Scope{Now: c.now, Zone: job.Zone}}))
+		c.counts[question] = new(c.bases[i].CountMatching(c.tx, base.Query{Where: job.Where, Scope: expr.Scope{Now: c.now, Zone: job.Zone, Limit: c.limit}}))
 	}
 	return c.counts[question]
 }

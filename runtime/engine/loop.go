@@ -44,6 +44,8 @@ type LoopConfig struct {
 	Retain  time.Duration
 	// Grace is how long steps may go on once the loop is told to stop.
 	Grace time.Duration
+	// TimeTurn, where set, hears how long each turn took, with its commit.
+	TimeTurn func(time.Duration)
 	// RunStep tries an external step, and ends it when its context does.
 	RunStep func(context.Context, Try, action.Request) action.Result
 }
@@ -205,6 +207,7 @@ func (l *Loop) turn(batch []*command, woken bool) {
 	// ahead is how far the store's clock is ahead of this machine's, or a little more.
 	var ahead time.Duration
 	asked := l.Now()
+	began := time.Now()
 	err := l.Store.Write(context.Background(), func(tx *store.Tx) error {
 		control, othersWrote, l.lastTurn = &tx.Control, tx.Control.Serial != l.serial, l.Now()
 		if l.Failure() != nil {
@@ -231,7 +234,9 @@ func (l *Loop) turn(batch []*command, woken bool) {
 		}
 		return nil
 	})
-	l.noteFailure(err)
+	if l.noteFailure(err); l.TimeTurn != nil {
+		l.TimeTurn(time.Since(began))
+	}
 	for _, c := range batch {
 		if err != nil {
 			c.err = unavailable(err)

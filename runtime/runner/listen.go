@@ -13,7 +13,10 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/net/netutil"
+
 	"ravi/runtime/api"
+	"ravi/runtime/webhook"
 	"ravi/schema/fault"
 )
 
@@ -30,6 +33,8 @@ const (
 	idleTimeout     = 2 * time.Minute
 	stopTimeout     = 5 * time.Second
 	mostHeaderBytes = 64 << 10
+	// mostConnections keeps strangers from using up the memory and the files that steps need.
+	mostConnections = 512
 )
 
 // routes is all that the listener serves. Each route but /healthz checks its own caller.
@@ -38,6 +43,8 @@ func (r *Runner) routes() http.Handler {
 	mux.HandleFunc("GET /healthz", r.health)
 	mux.Handle(api.PathPrefix, r.service.Handler(r.service.ByToken))
 	mux.Handle("/", r.site.Handler())
+	mux.Handle("GET /metrics", r.service.Guard(r.metrics.Handler(r.service)))
+	mux.Handle(webhook.Route, webhook.New(webhook.Config{Service: r.service, Secret: r.steps.Secret, Count: r.metrics.CountWebhook, Logger: r.config.Logger}))
 	return mux
 }
 
@@ -73,6 +80,7 @@ func (r *Runner) listen() (net.Listener, error) {
 		_ = listener.Close() // once it is served, the server has closed it
 		return nil
 	})
+	listener = netutil.LimitListener(listener, mostConnections)
 	if c.TLSCert == "" {
 		if r.url = "http://" + listener.Addr().String(); !api.IsLoopback(host) {
 			c.Logger.Warn("tokens reach this address in clear text: give --tls-cert and --tls-key, or put a TLS proxy before it", "url", r.url)

@@ -17,6 +17,7 @@ import (
 	"ravi/runtime/api"
 	"ravi/runtime/bus"
 	"ravi/runtime/engine"
+	"ravi/runtime/metrics"
 	"ravi/runtime/store"
 	"ravi/runtime/web"
 	"ravi/schema"
@@ -76,6 +77,7 @@ type Runner struct {
 	steps   *action.Runner
 	loop    *engine.Loop
 	site    *web.Site
+	metrics *metrics.Metrics
 
 	// following makes one Follow wait for another. followed is the generation that intake is on.
 	following sync.Mutex
@@ -86,7 +88,7 @@ type Runner struct {
 
 // Start returns once events are being taken.
 func Start(ctx context.Context, config Config) (*Runner, error) {
-	r := &Runner{config: config, upSince: config.Now()}
+	r := &Runner{config: config, upSince: config.Now(), metrics: metrics.New()}
 	if err := r.start(ctx); err != nil {
 		return nil, errors.Join(err, r.Stop())
 	}
@@ -225,7 +227,7 @@ func (r *Runner) startLoop(ctx context.Context) error {
 	c, credentials := r.config, api.NewCredentials()
 	r.loop = engine.NewLoop(engine.LoopConfig{
 		Store: r.service.Store, Worlds: r.service.Worlds, Now: c.Now, Logger: c.Logger,
-		Runner: rand.Text(), Workers: c.Workers, Retain: c.Retain, Grace: c.Grace,
+		Runner: rand.Text(), Workers: c.Workers, Retain: c.Retain, Grace: c.Grace, TimeTurn: r.metrics.TimeTurn,
 		RunStep: func(ctx context.Context, try engine.Try, request action.Request) action.Result {
 			request.Env = []string{"RAVI_SERVER=" + api.SocketScheme + socket.Path, "RAVI_TOKEN=" + credentials.For(try)}
 			return r.steps.Run(ctx, request)

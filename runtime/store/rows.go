@@ -39,6 +39,7 @@ func (tx *Tx) Row(id RowID) *Row {
 
 // Rows returns a page of a base's rows, archived ones too, by id.
 func (tx *Tx) Rows(base BaseID, after RowID, limit int) []*Row {
+	tx.stopIfUnwanted()
 	return list(tx, scanRow, rowColumns+`base_rows r WHERE base = $1 AND id > $2 ORDER BY id LIMIT $3`, base, after, limit)
 }
 
@@ -72,6 +73,7 @@ type IndexKey struct {
 
 // RowsWith is Rows for those that have a value in an indexed field.
 func (tx *Tx) RowsWith(key IndexKey, after RowID, limit int) []*Row {
+	tx.stopIfUnwanted()
 	return list(tx, scanRow, rowColumns+`row_index i CROSS JOIN base_rows r
 		WHERE i.base = $1 AND i.field = $2 AND i.value = $3 AND i.row_id > $4 AND r.id = i.row_id ORDER BY i.row_id LIMIT $5`,
 		int64(key.Base), key.Field, Compact(key.Value), int64(after), limit)

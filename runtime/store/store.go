@@ -74,6 +74,7 @@ func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
 func (s *Store) Read(ctx context.Context, work func(*Tx) error) error {
 	return s.transact(ctx, s.readers, s.dialect.beginRead, func(tx *Tx) error {
 		tx.loadControl()
+		tx.asker = ctx
 		return work(tx)
 	})
 }
@@ -83,7 +84,15 @@ func (s *Store) transact(ctx context.Context, pool chan *session, begin string, 
 		// A statement that is cut short would leave the outcome of a commit open.
 		tx := &Tx{ctx: context.WithoutCancel(ctx), session: session, dialect: &s.dialect}
 		tx.script(begin)
+		hasReturned := false
+		defer func() {
+			// An HTTP server outlives a panic, and the transaction must not.
+			if !hasReturned {
+				session.close()
+			}
+		}()
 		err := work(tx)
+		hasReturned = true
 		if err == nil {
 			tx.script("COMMIT")
 		} else {

@@ -14,7 +14,9 @@ type Tx struct {
 	// Control is written back when a write transaction commits.
 	Control Control
 
-	ctx     context.Context
+	ctx context.Context
+	// asker is the context of a read, whose scans of rows end with it.
+	asker   context.Context
 	session *session
 	dialect *dialect
 	began   time.Time
@@ -29,6 +31,13 @@ func (tx *Tx) Spoiled() bool { return tx.err != nil }
 func (tx *Tx) Spoil(err error) {
 	if tx.err == nil {
 		tx.err = err
+	}
+}
+
+// stopIfUnwanted ends a read that nobody waits for any more.
+func (tx *Tx) stopIfUnwanted() {
+	if tx.asker != nil {
+		tx.Spoil(tx.asker.Err())
 	}
 }
 

@@ -41,6 +41,7 @@ type call struct {
 	repeated []Value
 	now      time.Time
 	zone     *time.Location
+	limited  *Limit
 }
 
 func (c call) text(position int) string { return c.args[position].String() }
@@ -118,7 +119,7 @@ func (ev *evaluator) call(e *Expr) (Value, error) {
 	case "coalesce":
 		return ev.coalesce(e.Args)
 	}
-	c := call{now: ev.scope.Now, zone: ev.scope.zone()}
+	c := call{now: ev.scope.Now, zone: ev.scope.zone(), limited: ev.scope.Limit}
 	if err := ev.arguments(&c, f, e); err != nil {
 		if f.isTest && isMissing(err) {
 			return Bool(false), nil

@@ -7,16 +7,30 @@ import (
 	"slices"
 )
 
+const deepest = 1000
+
 // Check refuses a form that no compiler would have made, such as one that came
 // over the network, so that evaluating it can trust its shape.
 func (e *Expr) Check() error {
-	for node := range e.Nodes() {
-		least, most, err := node.operands()
-		if err != nil {
+	if e == nil {
+		return nil
+	}
+	return e.check(deepest)
+}
+
+func (e *Expr) check(depth int) error {
+	least, most, err := e.operands()
+	switch count := len(e.Args); {
+	case err != nil:
+		return err
+	case depth == 0:
+		return fmt.Errorf("it nests deeper than %d", deepest)
+	case count < least || count > most || slices.Contains(e.Args, nil):
+		return fmt.Errorf("%s %s cannot have %d operands", e.Op, e.Name, count)
+	}
+	for _, arg := range e.Args {
+		if err := arg.check(depth - 1); err != nil {
 			return err
-		}
-		if count := len(node.Args); count < least || count > most || slices.Contains(node.Args, nil) {
-			return fmt.Errorf("%s %s cannot have %d operands", node.Op, node.Name, count)
 		}
 	}
 	return nil

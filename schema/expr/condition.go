@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ func (ev *evaluator) condition(e *Expr) (bool, error) {
 	case OpAnd, OpOr:
 		return ev.junction(e.Args, e.Op == OpOr)
 	case OpTextTest:
-		return textTest(e, ev.scope), nil
+		return textTest(e, ev.scope), ev.spend(nodeWork)
 	case OpEqual, OpNotEqual:
 		return ev.equality(e)
 	case OpLess, OpLessEqual, OpGreater, OpGreaterEqual:
@@ -53,6 +54,9 @@ func (ev *evaluator) junction(operands []*Expr, decisive bool) (bool, error) {
 		holds, err := ev.test(operand)
 		if err == nil && holds == decisive {
 			return decisive, nil
+		}
+		if errors.Is(err, ErrTooCostly) {
+			return false, err
 		}
 		if failure == nil {
 			failure = err

@@ -19,6 +19,8 @@ type Scope struct {
 	Zone *time.Location
 	// Secret resolves secret.NAME. Without it, reading a secret is an error.
 	Secret func(name string) (string, error)
+	// Limit, where set, bounds the work of an evaluation.
+	Limit *Limit
 }
 
 func (s *Scope) zone() *time.Location {
@@ -136,9 +138,14 @@ type evaluator struct {
 	inTest     bool
 	readSecret bool
 	turns      int // of all loops so far
+	work       int // under a Limit, so far
+	paidFor    *Expr
 }
 
 func (ev *evaluator) eval(e *Expr) (Value, error) {
+	if ev.scope.Limit != nil && ev.paidFor != e {
+		return ev.metered(e)
+	}
 	switch e.Op {
 	case OpLiteral:
 		return e.value(), nil

@@ -69,7 +69,7 @@ func length(c call) (Value, error) {
 func replace(c call) (Value, error) {
 	text, old, replacement := c.text(0), c.text(1), c.text(2)
 	if len(old) > 1 && old[0] == '/' && old[len(old)-1] == '/' {
-		return replacePattern(text, old[1:len(old)-1], replacement)
+		return c.replacePattern(text, old[1:len(old)-1], replacement)
 	}
 	old = spelledAsIn(text, old, strings.Contains)
 	if err := checkSize(len(text) + strings.Count(text, old)*(len(replacement)-len(old))); err != nil {

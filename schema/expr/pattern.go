@@ -45,7 +45,7 @@ func (c *patternCache) compile(pattern string) (*regexp.Regexp, error) {
 }
 
 func matches(c call) (Value, error) {
-	re, err := patterns.compile(Canonical(c.text(1)))
+	re, err := c.pattern(Canonical(c.text(1)), len(c.args[0].raw), 1)
 	if err != nil {
 		return Value{}, err
 	}
@@ -53,8 +53,9 @@ func matches(c call) (Value, error) {
 }
 
 // replacePattern is ReplaceAllString with a bound on the result.
-func replacePattern(text, pattern, replacement string) (Value, error) {
-	re, err := patterns.compile(pattern)
+func (c call) replacePattern(text, pattern, replacement string) (Value, error) {
+	// Finding every match can read the rest of the text once for each.
+	re, err := c.pattern(pattern, len(text), 1+len(text)/16)
 	if err != nil {
 		return Value{}, err
 	}

@@ -41,6 +41,7 @@ const (
 	RuleNotFound     Code = "RULE_NOT_FOUND"
 	RowNotFound      Code = "ROW_NOT_FOUND"
 	TokenNotFound    Code = "TOKEN_NOT_FOUND"
+	WebhookNotFound  Code = "WEBHOOK_NOT_FOUND"
 )
 
 // Error is a failure with a code.

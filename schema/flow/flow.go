@@ -12,6 +12,7 @@ const (
 	Session  Kind = "session"
 	Agent    Kind = "agent"
 	Host     Kind = "host"
+	Webhook  Kind = "webhook"
 )
 
 // Relation is what an edge says that its start does to its end.

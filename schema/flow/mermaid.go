@@ -53,7 +53,7 @@ func (n Node) shape() string {
 		return `>"` + escape(n.Label) + `"]`
 	case Base:
 		return `[("` + escape(n.Label) + `")]`
-	case Host, Session, Agent:
+	case Host, Session, Agent, Webhook:
 		return `{{"` + escape(label) + `"}}`
 	}
 	return `["` + escape(label) + `"]`

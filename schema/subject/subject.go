@@ -19,6 +19,14 @@ func CheckPattern(p string) error { return check(p, true) }
 // CheckSubject says why nothing can be published on s.
 func CheckSubject(s string) error { return check(s, false) }
 
+// CheckEvent says why s is not a subject that events may be sent on.
+func CheckEvent(s string) error {
+	if strings.HasPrefix(s, "ravi.session.") || strings.HasPrefix(s, "$") || strings.HasPrefix(s, "_INBOX.") {
+		return errors.New("it is not for events: it belongs to NATS or to the daemon's sessions")
+	}
+	return CheckSubject(s)
+}
+
 // CheckToken says why text is not one plain token of a subject.
 func CheckToken(text string) error {
 	switch {
