@@ -115,6 +115,7 @@ func operations() []operation {
 		Runs, ShowRun, Logs, Retry, Resolve, Cancel,
 		Bases, ShowBase, HoldsBase, Subscribe, AddRows, GetRow, QueryRows, UpdateRow, RowHistory,
 		ShowRoutine, Timelines, SignIn,
+		ImportRows, ScanRows,
 		AddToken, Tokens, RemoveToken, Audit,
 	}
 }

@@ -2,6 +2,8 @@ package api
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -279,5 +281,9 @@ var Backup = Op[BackupRequest, None]{name: "backup", role: RoleOwner, do: func(c
 	case !filepath.IsAbs(in.Path):
 		return None{}, fault.New(fault.InvalidInput, "the path of a backup must be absolute")
 	}
-	return None{}, c.Store.Backup(c.ctx, in.Path)
+	err := c.Store.Backup(c.ctx, in.Path)
+	if errors.Is(err, fs.ErrExist) {
+		return None{}, fault.New(fault.Conflict, "%s is there already, and a backup overwrites nothing", in.Path).Try("Give it a new name.")
+	}
+	return None{}, err
 }}

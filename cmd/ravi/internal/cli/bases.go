@@ -15,7 +15,7 @@ import (
 func (a *app) basesCommand() *cobra.Command {
 	rows := group("rows", "Read and write the rows of a base",
 		a.rowsAddCommand(), a.rowsGetCommand(), a.rowsQueryCommand(), a.rowsUpdateCommand(),
-		a.rowsArchiveCommand(), a.rowsRestoreCommand(), a.rowsHistoryCommand(),
+		a.rowsArchiveCommand(), a.rowsRestoreCommand(), a.rowsHistoryCommand(), a.rowsImportCommand(), a.rowsExportCommand(),
 		a.approvalCommand("request-approval", "Set a row's approval to pending", schema.Pending),
 		a.approvalCommand("approve", "Approve a row, as one of its approvers", schema.Approved),
 		a.approvalCommand("reject", "Reject a row, as one of its approvers", schema.Rejected),

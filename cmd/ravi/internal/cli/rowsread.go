@@ -20,7 +20,7 @@ func (a *app) rowsGetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "get BASE ROW",
 		Short:   "Show one row",
-		Example: "  ravi bases rows get posts row_1",
+		Example: "  ravi bases rows get posts r_1",
 		Args:    takes(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			row, err := call(a, api.GetRow, api.RowName{Base: args[0], ID: args[1]})
@@ -130,7 +130,7 @@ func (a *app) rowsHistoryCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "history BASE ROW",
 		Short:   "List who wrote what to a row, oldest first",
-		Example: "  ravi bases rows history posts row_1",
+		Example: "  ravi bases rows history posts r_1",
 		Args:    takes(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			writes, err := call(a, api.RowHistory, api.HistoryRequest{RowName: api.RowName{Base: args[0], ID: args[1]}, Page: list.Page})

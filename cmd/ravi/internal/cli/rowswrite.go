@@ -122,7 +122,7 @@ func (a *app) rowsUpdateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "update BASE ROW",
 		Short:   "Change a row",
-		Example: "  ravi bases rows update posts row_1 --set status=asked --append msg_ids=M2 --expected-version 1",
+		Example: "  ravi bases rows update posts r_1 --set status=asked --append msg_ids=M2 --expected-version 1",
 	}
 	given.add(command)
 	appended := command.Flags().StringArray("append", nil, "add to a list: `field=text`, or field:=JSON for several")
@@ -141,7 +141,7 @@ func (a *app) rowsArchiveCommand() *cobra.Command {
 	return a.updating(&cobra.Command{
 		Use:     "archive BASE ROW",
 		Short:   "Put a row out of sight of jobs and queries",
-		Example: "  ravi bases rows archive posts row_1 --last-write-wins",
+		Example: "  ravi bases rows archive posts r_1 --last-write-wins",
 	}, true, func(in *api.UpdateRequest) error {
 		in.Archive = new(true)
 		return nil
@@ -152,7 +152,7 @@ func (a *app) rowsRestoreCommand() *cobra.Command {
 	return a.updating(&cobra.Command{
 		Use:     "restore BASE ROW",
 		Short:   "Bring an archived row back",
-		Example: "  ravi bases rows restore posts row_1 --last-write-wins",
+		Example: "  ravi bases rows restore posts r_1 --last-write-wins",
 	}, true, func(in *api.UpdateRequest) error {
 		in.Archive = new(false)
 		return nil
@@ -160,7 +160,7 @@ func (a *app) rowsRestoreCommand() *cobra.Command {
 }
 
 func (a *app) approvalCommand(name, short, state string) *cobra.Command {
-	command := &cobra.Command{Use: name + " BASE ROW", Short: short, Example: "  ravi bases rows " + name + " posts row_1 --expected-version 2"}
+	command := &cobra.Command{Use: name + " BASE ROW", Short: short, Example: "  ravi bases rows " + name + " posts r_1 --expected-version 2"}
 	prop := command.Flags().String("prop", "", "the approval `field`, where the base has several")
 	return a.updating(command, false, func(in *api.UpdateRequest) error {
 		base, err := call(a, api.ShowBase, api.BaseName{Base: in.Base})

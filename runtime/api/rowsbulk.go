@@ -1,0 +1,86 @@
+package api
+
+import (
+	"fmt"
+
+	"ravi/runtime/base"
+	"ravi/runtime/engine"
+	"ravi/runtime/store"
+	"ravi/schema"
+	"ravi/schema/expr"
+	"ravi/schema/fault"
+)
+
+// ImportRequest adds the rows of a file: all of them, or none.
+type ImportRequest struct {
+	Base       string            `json:"base"`
+	Rows       []FileRow         `json:"rows"`
+	OnConflict schema.OnConflict `json:"onConflict,omitempty"`
+}
+
+// FileRow is an object of fields, and its line, which an error names.
+type FileRow struct {
+	Line   int        `json:"line"`
+	Values expr.Value `json:"values"`
+}
+
+// Imported counts what became of a file's rows.
+type Imported struct {
+	Created   int `json:"created"`
+	Updated   int `json:"updated"`
+	Unchanged int `json:"unchanged"`
+}
+
+// ImportRows is AddRows for very many, which it does not send back.
+var ImportRows = Op[ImportRequest, Imported]{name: "rows.import", role: RoleOperate, forSteps: true, do: func(c *call, in ImportRequest) (Imported, error) {
+	return write(c, func(t *engine.Turn) (out Imported, err error) {
+		err = t.WriteRows(in.Base, c.by.Caller, func(w base.Writer, table *base.Table) (changes []*base.Change, _ error) {
+			for _, row := range in.Rows {
+				_, change, err := w.Insert(table, row.Values, in.OnConflict)
+				switch {
+				case err != nil:
+					return nil, fmt.Errorf("line %d: %w", row.Line, err)
+				case change == nil:
+					out.Unchanged++
+					continue
+				case change.Verb == store.Created:
+					out.Created++
+				default:
+					out.Updated++
+				}
+				changes = append(changes, change)
+			}
+			return changes, nil
+		})
+		return out, err
+	})
+}}
+
+// ScanRequest asks for the next rows of a query, by id whatever its order and page.
+type ScanRequest struct {
+	RowQuery
+	After store.RowID `json:"after,omitempty"`
+}
+
+// Scanned is some rows, maybe none, and where to go on from.
+type Scanned struct {
+	Rows []Row       `json:"rows"`
+	Last store.RowID `json:"last"`
+	More bool        `json:"more"`
+}
+
+// ScanRows reads a base piece by piece, each at the same cost.
+var ScanRows = Op[ScanRequest, Scanned]{name: "rows.scan", role: RoleRead, do: func(c *call, in ScanRequest) (Scanned, error) {
+	return readTable(c, in.Base, func(tx *store.Tx, t *base.Table) (Scanned, error) {
+		query, err := in.resolve(t, c.Now())
+		if err != nil {
+			return Scanned{}, err
+		}
+		page := t.Page(tx, query, in.After)
+		if page.Err != nil {
+			return Scanned{}, fault.New(fault.InvalidInput, "%v", page.Err)
+		}
+		view := rowViewer(t)
+		return Scanned{Rows: each(page.Matches, func(m base.Match) Row { return view(m.Row) }), Last: page.Last, More: page.More}, nil
+	})
+}}
