@@ -151,7 +151,17 @@ func mountTmpfs(t *testing.T, dir, size string) {
 	t.Cleanup(func() { must(t, exec.Command("umount", "-l", dir).Run()) })
 }
 
-func (s *site) fillDisk() { fill(s.t, s.State) }
+// fillDisk also uses up the room that the store's own files have to spare.
+func (s *site) fillDisk() {
+	s.t.Helper()
+	fill(s.t, s.State)
+	for size := 512 << 10; size >= 8; {
+		if s.Try(padded(`"`, `"`, size), "emit", "test.ballast", "-").Code != 0 {
+			size /= 16
+		}
+	}
+}
+
 func (s *site) freeDisk() { must(s.t, os.Remove(filepath.Join(s.State, filler))) }
 
 func fill(t *testing.T, dir string) {
