@@ -51,7 +51,7 @@ func TestEveryProjectPassesChaos(t *testing.T) {
 	if err != nil || len(projects) == 0 {
 		t.Fatalf("no examples: %v", err)
 	}
-	for _, main := range projects {
+	for _, main := range append(projects, "../../routines/main.hcl") {
 		dir, err := filepath.Abs(filepath.Dir(main))
 		if err != nil {
 			t.Fatal(err)
@@ -60,6 +60,7 @@ func TestEveryProjectPassesChaos(t *testing.T) {
 			t.Parallel()
 			home := ravitest.New(t, nil)
 			home.Run("fmt", "--check", dir)
+			home.Run("validate", "--strict", dir)
 			if out := home.Run("test", "--chaos", dir); !strings.HasPrefix(out, "ok ") || strings.Contains(out, "No test reached") {
 				t.Errorf("its tests must reach every job and step:\n%s", out)
 			}

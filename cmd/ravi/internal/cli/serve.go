@@ -8,7 +8,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+	"time"
 
+	"github.com/lmittmann/tint"
 	"github.com/spf13/cobra"
 
 	"ravi/compiler/graph"
@@ -98,10 +100,7 @@ func (a *app) runnerConfig(o serveOptions) (config runner.Config, err error) {
 	config = o.Config
 	config.Flow = graph.Of
 	config.Grace, config.Retain, config.Environ = o.grace.Std(), o.retain.Std(), a.Environ
-	config.Now, config.Logger = api.WallClock, slog.New(slog.NewTextHandler(a.Stderr, nil))
-	if o.logFormat == "json" {
-		config.Logger = slog.New(slog.NewJSONHandler(a.Stderr, nil))
-	}
+	config.Now, config.Logger = api.WallClock, slog.New(a.logHandler(o.logFormat))
 	if config.State, err = a.stateLocation(); err != nil {
 		return config, err
 	}
@@ -110,6 +109,16 @@ func (a *app) runnerConfig(o serveOptions) (config runner.Config, err error) {
 	}
 	config.Executable, err = os.Executable()
 	return config, err
+}
+
+func (a *app) logHandler(format string) slog.Handler {
+	switch {
+	case format == "json":
+		return slog.NewJSONHandler(a.Stderr, nil)
+	case a.isFancy(a.Stderr):
+		return tint.NewTextHandler(a.Stderr, &tint.Options{TimeFormat: time.TimeOnly})
+	}
+	return slog.NewTextHandler(a.Stderr, nil)
 }
 
 // placeRunner fills in what only a runner on PostgreSQL has.
