@@ -73,11 +73,11 @@ func TestEachRoleIsRefusedWhatItMayNotDoBeforeItsBodyIsRead(t *testing.T) {
 	roles := []string{"read", "plan", "operate", "apply", "owner"}
 	leastRole := map[string]string{}
 	for role, names := range map[string]string{
-		"read":    "revisions status why jobs job project base.holds runs run runs.logs bases base row rows rows.history audit",
-		"plan":    "plan revision",
-		"operate": "emit jobs.pause jobs.run jobs.test runs.retry runs.resolve runs.cancel rows.add rows.update",
+		"read":    "revisions routine timelines rows.scan status why jobs job project base.holds runs run runs.logs bases base row rows rows.history audit",
+		"plan":    "plan replay revision",
+		"operate": "emit jobs.pause jobs.run jobs.test runs.retry runs.resolve runs.cancel rows.add rows.update rows.import",
 		"apply":   "apply bases.subscribe",
-		"owner":   "backup tokens tokens.add tokens.rm",
+		"owner":   "backup signin tokens tokens.add tokens.rm",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			leastRole[PathPrefix+name] = role
@@ -106,7 +106,7 @@ func TestEachRoleIsRefusedWhatItMayNotDoBeforeItsBodyIsRead(t *testing.T) {
 				t.Errorf("%s does not read the request of %s", path, role)
 			}
 		}
-		forSteps := least == 0 || slices.Contains([]string{"/v1/emit", "/v1/rows.add", "/v1/rows.update"}, path)
+		forSteps := least == 0 || slices.Contains([]string{"/v1/emit", "/v1/rows.add", "/v1/rows.import", "/v1/rows.update"}, path)
 		if got := statusOf(t, socket, path, step, "[]"); (got != http.StatusForbidden) != forSteps {
 			t.Errorf("%s answers a step %d", path, got)
 		}
@@ -116,7 +116,7 @@ func TestEachRoleIsRefusedWhatItMayNotDoBeforeItsBodyIsRead(t *testing.T) {
 func TestAGuestsCostlyOrBrokenInputIsRefused(t *testing.T) {
 	f := newFixture(t)
 	m := schema.Manifest{Format: schema.Format, Project: "p", Bases: []schema.Base{{Name: "b", Fields: []schema.Field{{Name: "x", Type: schema.TextField}}}}}
-	asOwner(t, f, Apply, engine.Application{Bundle: schema.Bundle{Manifest: &m}})
+	asOwner(t, f, Apply, engine.Application{Bundle: schema.Bundle{Manifest: new(m)}})
 	asOwner(t, f, AddRows, AddRequest{Base: "b", Rows: []Values{{Text: map[string]string{"x": "aaaa"}}}})
 	text := func(s string) *expr.Expr { return expr.Literal(expr.Text(s)) }
 	call := func(name string, args ...*expr.Expr) *expr.Expr {
@@ -149,6 +149,11 @@ func TestAGuestsCostlyOrBrokenInputIsRefused(t *testing.T) {
 				t.Errorf("%s: got %v, want %s", name, err, c.want)
 			}
 		}
+	}
+	asOwner(t, f, Emit, EmitRequest{Topic: "t.x", Events: []NewEvent{{Data: []byte(`{"x":"aaaa"}`)}}})
+	m.Jobs = []schema.Job{{Address: "r.j", Kind: schema.Trigger, Topic: "t.x", Filter: call("matches", expr.Ref("data", "x"), text(strings.Repeat("a{1000}", 100)))}}
+	if got, err := Replay.Call(t.Context(), f.client(t, "plan"), ReplayRequest{After: &m, Period: schema.Duration(time.Hour)}); err == nil || fault.Of(err).Code != fault.LimitExceeded {
+		t.Errorf("a costly replay: %+v, %v", got, err)
 	}
 	m.Jobs = []schema.Job{{Address: "r.j", Kind: schema.Trigger, Base: "b", Steps: []schema.Step{{Label: "s"}}}}
 	if _, err := Review(t.Context(), f.client(t, "plan"), &m); err == nil || fault.Of(err).Code != fault.InvalidConfig {

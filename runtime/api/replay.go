@@ -32,6 +32,6 @@ var Replay = Op[ReplayRequest, schema.Replay]{name: "replay", role: RolePlan, do
 		if project := world.Project(in.After.Project); in.Before == nil && project != nil {
 			in.Before = project.Manifest
 		}
-		return engine.Replay(c.ctx, tx, in.Before, in.After, c.Now().Add(-in.Period.Std()).UTC())
+		return engine.Replay(c.ctx, tx, in.Before, in.After, c.Now().Add(-in.Period.Std()).UTC(), c.limit)
 	})
 }}

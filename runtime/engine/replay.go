@@ -29,6 +29,7 @@ type replay struct {
 	counts map[*route]int
 	places placeSet
 	keys   keyBook
+	limit  *expr.Limit
 }
 
 type fieldReader struct {
@@ -37,10 +38,10 @@ type fieldReader struct {
 }
 
 // Replay runs the events stored since a time through the filters and keys of
-// two manifests. before is nil for a new project.
-func Replay(ctx context.Context, tx *store.Tx, before, after *schema.Manifest, since time.Time) (schema.Replay, error) {
+// two manifests. before is nil for a new project, and limit may be.
+func Replay(ctx context.Context, tx *store.Tx, before, after *schema.Manifest, since time.Time, limit *expr.Limit) (schema.Replay, error) {
 	r := newReplay(tx, cmp.Or(before, &schema.Manifest{}), after)
-	r.Since = since
+	r.Since, r.limit = since, limit
 	for last, more := store.EventID(0), true; more && ctx.Err() == nil; {
 		page := tx.Events(since, last, replayPage)
 		more = len(page) == replayPage
@@ -150,6 +151,7 @@ func (r *replay) offer(e *event, revision *routes, touched []*comparison) []*com
 	for _, one := range revision.matching(e.Subject) {
 		r.counts[one]++
 		scope := e.scope(one.listeners[0].Job)
+		scope.Limit = r.limit
 		for _, i := range one.filters.Candidates(&scope, nil) {
 			l := one.listeners[i]
 			scope.Zone = l.Zone
