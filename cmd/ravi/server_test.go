@@ -91,7 +91,7 @@ func TestPlanAndApplyFromElsewhere(t *testing.T) {
 			ci := ravitest.New(t, map[string]string{"main.hcl": lenient(remoteProject), "go.sh": `#!/bin/sh
 set -e
 ravi bases rows add orders --set ok=pending
-ravi bases rows update orders row_1 --set ok=approved 2>&1 | grep "a listed person decides"
+ravi bases rows update orders r_1 --set ok=approved --last-write-wins 2>&1 | grep "a listed person decides"
 `})
 			cert, key := loopbackCertificate(t, host)
 			args := []string{"--log-format", "json", "--listen", "127.0.0.1:0"}
@@ -118,7 +118,7 @@ ravi bases rows update orders row_1 --set ok=approved 2>&1 | grep "a listed pers
 			ci.Run("plan", "--check")
 			ci.Run("cron", "run", "work.go", "--execute")
 			ci.AwaitTotal(1, "runs", "list", "--state", "succeeded")
-			ci.Run("bases", "rows", "update", "orders", "row_1", "--set", "ok=approved")
+			ci.Run("bases", "rows", "update", "orders", "r_1", "--set", "ok=approved", "--last-write-wins")
 			host.Run("tokens", "rm", "ci")
 			for _, c := range []struct {
 				got  expr.Value

@@ -62,10 +62,10 @@ func TestTheSlackButtonExampleRunsWithNoDaemon(t *testing.T) {
 	for _, user := range []string{"U0STRANGER", "U0FINANCE", "U0FINANCE"} {
 		send("payload="+url.QueryEscape(`{"type":"block_actions","token":"legacy-token","response_url":"https://slack.invalid/reply","trigger_id":"1.2",
 			"user":{"id":"`+user+`"},"container":{"type":"message","message_ts":"1.5","channel_id":"C0REFUNDS"},
-			"actions":[{"type":"button","action_id":"approved","block_id":"refund:row_1"}]}`), "")
+			"actions":[{"type":"button","action_id":"approved","block_id":"refund:r_1"}]}`), "")
 	}
 	h.AwaitTotal(1, "runs", "list", "--job", "refunds.close", "--state", "succeeded")
-	if history := h.Run("bases", "rows", "history", "refunds", "row_1", "--json"); !strings.Contains(history, `"decidedBy":"U0FINANCE"`) || strings.Contains(history, "STRANGER") {
+	if history := h.Run("bases", "rows", "history", "refunds", "r_1", "--json"); !strings.Contains(history, `"decidedBy":"U0FINANCE"`) || strings.Contains(history, "STRANGER") {
 		t.Errorf("the history is %s", history)
 	}
 	assertNotStored(t, h, "legacy-token", "slack.invalid", "signing-secret", "v0=")

@@ -64,6 +64,8 @@ func filledManifest() (*schema.Manifest, map[string]func()) {
 	fill(reflect.ValueOf(&m).Elem(), "", changes)
 	// An update and an insert both have a base, and one step is never both.
 	m.Notifiers[0].Steps[0].Update.Base = ""
+	// The same goes for the chat of a shell step and of a prompt.
+	m.Jobs[0].Steps[0].Prompt.ReplyTo, m.Notifiers[0].Steps[0].Prompt.ReplyTo = schema.Chat{}, schema.Chat{}
 	// An alert has one target.
 	m.Jobs[0].OnError = append(m.Jobs[0].OnError, schema.AlertTarget{Session: "a"})
 	changes[".Jobs.OnError.Session"] = func() { m.Jobs[0].OnError[1].Session = "b" }

@@ -55,3 +55,20 @@ test "a click on the question about an earlier amount pays nothing" {
     condition = row.refund.decision == "pending" && length(calls("refunds.close.pay")) == 0
   }
 }
+
+test "a question that Slack refuses is reported" {
+  mock "refunds.ask.send" {
+    json = { ok = false, error = "channel_not_found" }
+  }
+  mock "notifier.slack.post" {
+    json = { ok = true }
+  }
+  row "refund" {
+    base   = base.refunds
+    values = { order = "A1", amount = 20 }
+  }
+  advance { by = "5m" }
+  assert {
+    condition = length(calls("notifier.slack.post")) == 1
+  }
+}
