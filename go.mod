@@ -30,6 +30,8 @@ require (
 
 require github.com/lmittmann/tint v1.2.1
 
+require github.com/creack/pty v1.1.24
+
 require (
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect

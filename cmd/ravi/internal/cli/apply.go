@@ -51,7 +51,9 @@ func (a *app) apply(ctx context.Context, path string, o applyOptions) error {
 }
 
 func (a *app) applyAndPrint(ctx context.Context, client *api.Client, proposed *proposal, terms applyTerms) error {
+	progress := a.showProgress("Applying")
 	refusal, err := proposed.apply(ctx, client, terms)
+	progress.erase()
 	if err != nil {
 		return err
 	}
@@ -65,6 +67,7 @@ func (a *app) proposeDir(ctx context.Context, client *api.Client, dir string, f 
 	var proposed *proposal
 	p, err := a.compileProject(dir, f.variables)
 	if err == nil {
+		defer a.showProgress("Planning").erase()
 		proposed, err = propose(ctx, client, p, formatText)
 	}
 	return proposed, <-commit, err

@@ -30,7 +30,7 @@ func (a *app) backup(file string) error {
 		return err
 	}
 	request := api.BackupRequest{Path: path}
-	if _, err := call(a, api.Backup, request); err != nil {
+	if _, err := callShowing(a, "Copying the store", api.Backup, request); err != nil {
 		return err
 	}
 	return a.print(request, func(w io.Writer) {

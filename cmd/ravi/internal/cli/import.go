@@ -65,7 +65,9 @@ func (a *app) importJobs(paths []string, o importOptions) error {
 	if err != nil {
 		return err
 	}
+	progress := a.showProgress(fmt.Sprintf("Writing %d jobs", len(entries)))
 	output := importer.Write(entries, options)
+	progress.erase()
 	result := imported{Dir: o.out, Files: []string{}, Items: entries, Total: len(entries), Lowered: output.Lowered}
 	for _, e := range entries {
 		if e.Skipped != "" {

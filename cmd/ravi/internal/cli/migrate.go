@@ -39,7 +39,9 @@ func (a *app) migrate(to string) error {
 	if err != nil {
 		return err
 	}
+	progress := a.showProgress("Copying the store")
 	tables, err := runner.Migrate(a.command.Context(), from, to)
+	progress.erase()
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func (a *app) plan(ctx context.Context, dir string, o planOptions) error {
 		defer fmt.Fprintf(a.Stderr, "Saved. To apply exactly this: ravi apply %s\n", printableLine(o.out))
 	}
 	// After the saving, so that no event's content is in the file.
-	if err := a.replay(ctx, proposed, period); err != nil {
+	if err := a.replay(proposed, period); err != nil {
 		return err
 	}
 	if refusal == nil && o.check && !proposed.Plan.Empty() {
@@ -85,6 +85,7 @@ func (a *app) plan(ctx context.Context, dir string, o planOptions) error {
 }
 
 func (a *app) compare(ctx context.Context, p *project, o planOptions) (*proposal, error) {
+	defer a.showProgress("Planning").erase()
 	if o.against != "" {
 		return proposeAgainst(ctx, p, o.against, o.format)
 	}

@@ -105,6 +105,7 @@ func (a *app) compileProject(dir string, variables variableFlags) (*project, err
 		return nil, err
 	}
 	defer root.Close()
+	defer a.showProgress("Compiling").erase()
 	return a.compileFiles(files, dir, variables)
 }
 

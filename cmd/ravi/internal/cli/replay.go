@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 
 	"ravi/runtime/api"
 	"ravi/schema"
@@ -21,19 +20,15 @@ func replayPeriod(text string) (schema.Duration, error) {
 }
 
 // replay adds to a plan what it would have done to the stored events.
-func (a *app) replay(ctx context.Context, p *proposal, period schema.Duration) error {
+func (a *app) replay(p *proposal, period schema.Duration) error {
 	if period == 0 || p.Plan == nil {
 		return nil
-	}
-	client, err := a.connect()
-	if err != nil {
-		return err
 	}
 	request := api.ReplayRequest{After: p.bundle.Manifest, Period: period}
 	if p.Against != "" {
 		request.Before = cmp.Or(p.running.Before.Manifest, &schema.Manifest{Format: schema.Format, Project: request.After.Project})
 	}
-	replayed, err := api.Replay.Call(ctx, client, request)
+	replayed, err := callShowing(a, "Replaying the stored events", api.Replay, request)
 	if err == nil {
 		p.Plan.AddReplay(replayed)
 	}

@@ -55,7 +55,7 @@ func (a *app) importRows(in api.ImportRequest, path string) error {
 	var imported api.Imported
 	err = a.withInput(path, func(source io.Reader) (err error) {
 		if in.Rows, err = readFileRows(source, base.Base); err == nil {
-			imported, err = call(a, api.ImportRows, in)
+			imported, err = callShowing(a, fmt.Sprintf("Importing %d rows", len(in.Rows)), api.ImportRows, in)
 		}
 		return err
 	})

@@ -2,14 +2,12 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -64,9 +62,10 @@ func (a *app) test(ctx context.Context, dir string, o testOptions) error {
 	if err != nil {
 		return err
 	}
-	progress, erase := a.testProgress()
-	played, err := sim.Run(ctx, tests, sim.Options{Chaos: o.chaos, Executable: executable, Environ: a.Environ, Progress: progress})
-	erase()
+	progress := a.showProgress("Testing")
+	tell := func(done, total int) { progress.say("Played %d of %d histories", done, total) }
+	played, err := sim.Run(ctx, tests, sim.Options{Chaos: o.chaos, Executable: executable, Environ: a.Environ, Progress: tell})
+	progress.erase()
 	if err != nil {
 		return err
 	}
@@ -89,20 +88,6 @@ func (a *app) compileTests(dir string, o testOptions) ([]scenario.Test, error) {
 		return nil, a.printReview(review, fault.New(fault.InvalidConfig, "the project or its tests do not compile"))
 	}
 	return suite.Tests, nil
-}
-
-// testProgress counts plays on a terminal, once they have taken long enough to wonder.
-func (a *app) testProgress() (show func(done, total int), erase func()) {
-	const quiet, clearLine = 500 * time.Millisecond, "\r\x1b[K"
-	if !a.isFancy(a.Stderr) {
-		return nil, func() {}
-	}
-	began := time.Now()
-	return func(done, total int) {
-		if time.Since(began) > quiet {
-			fmt.Fprintf(a.Stderr, "%sPlayed %d of %d histories", clearLine, done, total)
-		}
-	}, func() { fmt.Fprint(a.Stderr, clearLine) }
 }
 
 // placedIn names each file from the working directory, where the reader is.
