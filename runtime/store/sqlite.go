@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
 
 	"ravi/schema/fault"
@@ -99,12 +100,19 @@ func fileURL(path string) string {
 	return (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String()
 }
 
+// planOnce keeps SQLite from planning with bound values, for which it would
+// compile a prepared statement again at each use.
+func planOnce(conn *sqlite3.Conn) error {
+	_, err := conn.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
+	return err
+}
+
 func openSQLite(ctx context.Context, source, path string, readers int) (*Store, error) {
 	// With modeof, the log files are as private as the database.
 	if path != "" {
 		source += "&modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
 	}
-	db, err := driver.Open(source)
+	db, err := driver.Open(source, planOnce)
 	if err != nil {
 		return nil, err
 	}

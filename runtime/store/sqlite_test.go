@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -179,7 +182,14 @@ func TestQueriesUseTheirIndexes(t *testing.T) {
 				t.Errorf("%s\nis answered by: %s", query, plan)
 			}
 		}
-		return nil
+		return tx.session.conn.Raw(func(conn any) error {
+			for statement := range conn.(driver.Conn).Raw().Stmts() {
+				if strings.Contains(statement.SQL(), "?") && statement.Status(sqlite3.STMTSTATUS_REPREPARE, false) > 0 {
+					t.Errorf("%s\nis compiled again at each use", statement.SQL())
+				}
+			}
+			return nil
+		})
 	}))
 }
 
