@@ -107,7 +107,7 @@ func (t *testReader) row(r *reader, label string) *scenario.Row {
 
 func (r *reader) emit(topic string) *scenario.Emit {
 	if err := subject.CheckSubject(topic); err != nil {
-		r.fail(r.block.LabelRanges[0], fmt.Sprintf("topic %q: %v", topic, err), "")
+		r.fail(r.block.LabelRanges[0], err.Error(), "")
 	}
 	times, _ := r.count("times", 1)
 	emit := &scenario.Emit{

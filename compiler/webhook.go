@@ -14,7 +14,7 @@ func (r *reader) compileWebhook(name string) schema.Webhook {
 	hook := schema.Webhook{Name: name, Verify: schema.Verification(r.choice("verify")), Topic: r.filled("topic"), Secret: r.secretName("secret")}
 	switch err := subject.CheckEvent(hook.Topic); {
 	case hook.Topic != "" && err != nil:
-		r.refuse("topic", fmt.Sprintf("a webhook cannot send on %q: %v", hook.Topic, err), `Name one subject of your own, such as "github.events".`)
+		r.refuse("topic", err.Error(), `Name one subject of your own, such as "github.events".`)
 	case r.isSet("topic") || hook.Verify == "":
 	case hook.Verify == schema.VerifySlack:
 		hook.Topic = schema.InteractionTopic

@@ -29,7 +29,7 @@ func TestABadWebhookHasOneFinding(t *testing.T) {
 		`verify = "slack"; secret = null`:                                "secret",
 		`verify = "slack"; secret = "hunter2"`:                           "must name one of the runner's secrets",
 		`verify = "slack"; secret = "x${secret.S}"`:                      "must name one of the runner's secrets",
-		`verify = "bearer"; secret = secret.S; topic = "a.*"`:            "cannot send on",
+		`verify = "bearer"; secret = secret.S; topic = "a.*"`:            "has a wildcard",
 		`verify = "bearer"; secret = secret.S; topic = "ravi.session.x"`: "not for events",
 	} {
 		_, findings := compiler.Compile(webhookProject(attributes), compiler.Options{})

@@ -96,8 +96,12 @@ func (f *Field) typed(text string) (expr.Value, error) {
 		return parseList(text)
 	case JSONField:
 		return expr.Parse([]byte(text))
+	case DateField:
+		if t, err := time.Parse("2006/01/02", text); err == nil {
+			return expr.Text(t.Format(time.DateOnly)), nil
+		}
 	case TimeField:
-		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00"} {
+		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07"} {
 			if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
 				return expr.Time(t), nil
 			}

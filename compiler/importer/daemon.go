@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -34,7 +35,7 @@ func (l *daemonLists) read(text []byte) (entries []*Entry, err error) {
 		if err := decoder.Decode(&page); errors.Is(err, io.EOF) {
 			return entries, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("this is not whole JSON: %w", err)
+			return nil, notJSON(text, err)
 		}
 		found, err := l.readPage(expr.Raw(string(page)))
 		if err != nil {
@@ -42,6 +43,14 @@ func (l *daemonLists) read(text []byte) (entries []*Entry, err error) {
 		}
 		entries = append(entries, found...)
 	}
+}
+
+func notJSON(text []byte, err error) error {
+	if broken, is := errors.AsType[*json.SyntaxError](err); is {
+		line := 1 + bytes.Count(text[:min(int(broken.Offset), len(text))], []byte{'\n'})
+		return fmt.Errorf("line %d: this is not whole JSON: %w", line, err)
+	}
+	return fmt.Errorf("this is not whole JSON: %w", err)
 }
 
 func (l *daemonLists) readPage(page expr.Value) (entries []*Entry, err error) {
@@ -104,6 +113,9 @@ func decodeJob(item expr.Value) (d daemonjob.Description, err error) {
 		}
 	}
 	err = json.Unmarshal([]byte(item.Raw()), &d)
+	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		return d, fmt.Errorf("%s is %s, which the daemon never prints there", wrong.Field, item.Get(strings.Split(wrong.Field, ".")...).Brief())
+	}
 	return d, err
 }
 

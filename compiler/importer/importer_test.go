@@ -101,3 +101,14 @@ func TestACrontabReadsTheSameWithAnyLineEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestBrokenJSONIsRefusedWithItsPlace(t *testing.T) {
+	for text, want := range map[string]string{
+		"[\n{\"id\": \"a\",\n}]": "line 3: this is not whole JSON",
+		`[{"id": "a", "name": "n", "enabled": true, "message": "m", "schedule": {"every": "60"}}]`: `job 1: schedule.every is "60"`,
+	} {
+		if _, err := importer.Read([]compiler.File{{Name: "list.json", Content: []byte(text)}}, importer.Machine{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"errors"
 	"fmt"
 
 	"ravi/runtime/base"
@@ -35,16 +36,18 @@ type Imported struct {
 var ImportRows = Op[ImportRequest, Imported]{name: "rows.import", role: RoleOperate, forSteps: true, do: func(c *call, in ImportRequest) (Imported, error) {
 	return write(c, func(t *engine.Turn) (out Imported, err error) {
 		err = t.WriteRows(in.Base, c.by.Caller, func(w base.Writer, table *base.Table) (changes []*base.Change, _ error) {
+			lines := map[store.RowID]int{}
 			for _, row := range in.Rows {
 				_, change, err := w.Insert(table, row.Values, in.OnConflict)
 				switch {
 				case err != nil:
-					return nil, fmt.Errorf("line %d: %w", row.Line, err)
+					return nil, fmt.Errorf("line %d: %w", row.Line, importRefusal(err, lines, in.OnConflict))
 				case change == nil:
 					out.Unchanged++
 					continue
 				case change.Verb == store.Created:
 					out.Created++
+					lines[change.Row.ID] = row.Line
 				default:
 					out.Updated++
 				}
@@ -55,6 +58,18 @@ var ImportRows = Op[ImportRequest, Imported]{name: "rows.import", role: RoleOper
 		return out, err
 	})
 }}
+
+// importRefusal names a row of the same file by its line, since that row is undone with the rest.
+func importRefusal(err error, lines map[store.RowID]int, onConflict schema.OnConflict) error {
+	taken, isTaken := errors.AsType[*base.TakenError](err)
+	switch {
+	case isTaken && lines[taken.By] > 0:
+		return fault.New(fault.Conflict, "field %q must be unique, and line %d has the same value", taken.Field, lines[taken.By])
+	case isTaken && onConflict != schema.ConflictUpdate:
+		return fault.Of(err).Try("To keep the stored rows, give --on-conflict ignore; to change them, update.")
+	}
+	return err
+}
 
 // ScanRequest asks for the next rows of a query, by id whatever its order and page.
 type ScanRequest struct {

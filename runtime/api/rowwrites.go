@@ -37,7 +37,7 @@ func (v Values) object(t *base.Table) (expr.Value, error) {
 		}
 		value, err := field.Parse(v.Text[name])
 		if err != nil {
-			return expr.Value{}, fault.New(fault.InvalidInput, "base %s, field %s: %v", t.Name, name, err)
+			return expr.Value{}, fault.New(fault.InvalidInput, "base %s: %v", t.Name, err)
 		}
 		members = append(members, expr.Member{Key: name, Value: value})
 	}

@@ -3,6 +3,7 @@ package api
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"ravi/runtime/engine"
@@ -124,7 +125,8 @@ type RunsRequest struct {
 var Runs = Op[RunsRequest, List[Run]]{name: "runs", role: RoleRead, do: func(c *call, in RunsRequest) (List[Run], error) {
 	if in.State != "" && !slices.Contains(store.RunStates, in.State) {
 		names := each(store.RunStates, func(state store.RunState) string { return string(state) })
-		return List[Run]{}, fault.New(fault.Usage, "a run is never %q; its states are %v", in.State, names).Suggest(suggest.Nearest(string(in.State), names))
+		return List[Run]{}, fault.New(fault.Usage, "a run is never %q; its states are %s", in.State, strings.Join(names, ", ")).
+			Suggest(suggest.Nearest(string(in.State), names))
 	}
 	return read(c, func(tx *store.Tx, w *engine.World) (List[Run], error) {
 		filter := store.RunFilter{State: in.State, Since: in.Since}

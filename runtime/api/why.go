@@ -113,11 +113,46 @@ func (x *explainer) addCondition() {
 // tell says what became of a run, and lists it.
 func (x *explainer) tell(r *store.Run) {
 	x.Runs = append(x.Runs, ViewRun(x.world, r))
-	story := string(r.State)
+	story := fmt.Sprintf("At %s, %s led to %s, which %s", x.clock(r.Cause.At), causeText(r), r.ID, stateText(r.State))
 	if detail := cmp.Or(waitReason(x.tx, x.world, r), r.Error, r.Note); detail != "" {
 		story += ": " + detail
 	}
-	x.say("%s, for its %s of %s: %s.", r.ID, r.Cause.Kind, x.clock(r.Cause.At), strings.TrimRight(story, "."))
+	x.say("%s.", strings.TrimRight(story, "."))
+}
+
+func causeText(r *store.Run) string {
+	var onRow string
+	if r.Row != 0 {
+		onRow = " on row " + r.Row.String()
+	}
+	switch r.Cause.Kind {
+	case store.ByRow:
+		if r.Row == 0 {
+			return "a change to a row"
+		}
+		return "a change to row " + r.Row.String()
+	case store.ByEvent:
+		return fmt.Sprintf("event %d%s", r.Event, onRow)
+	case store.BySweep:
+		return "the sweep " + r.Cause.What + onRow
+	case store.ByPerson:
+		return "a request by " + cmp.Or(r.Cause.What, "a person") + onRow
+	case store.ByAlert:
+		return "an alert"
+	}
+	return "a tick" + onRow
+}
+
+func stateText(state store.RunState) string {
+	switch state {
+	case store.Queued, store.Running:
+		return "is " + string(state)
+	case store.Succeeded, store.Failed:
+		return string(state)
+	case store.Unknown:
+		return "has an unknown outcome"
+	}
+	return "was " + string(state)
 }
 
 func (x *explainer) aboutLately() {
@@ -133,19 +168,27 @@ func (x *explainer) aboutLately() {
 	} else if !next.IsZero() {
 		x.sayOwed(next)
 	}
+	x.sayCounters()
+}
+
+func (x *explainer) sayCounters() {
 	counters := x.state.Counters
+	var counts []string
 	for _, count := range []struct {
 		n    int64
 		what string
 	}{
 		{x.job.Filtered(x.state, x.tx.Intake(x.job.Topic)), "missed its filter"}, {counters.NoRow, "matched no row"},
-		{counters.Duplicate, "were duplicates"}, {counters.Invalid, "were not JSON"}, {counters.Paused, "came in a pause"},
-		{counters.Dropped, "were dropped by its cooldown"}, {counters.Merged, "gave way to a later one"},
-		{counters.Missed, "were missed"}, {counters.Ignored, "were older than the job, or a trigger's own doing"},
+		{counters.Duplicate, "repeated earlier work"}, {counters.Invalid, "could not be read as JSON"}, {counters.Paused, "came in a pause"},
+		{counters.Dropped, "fell inside its cooldown"}, {counters.Merged, "gave way to a later one"},
+		{counters.Missed, "could not start in time"}, {counters.Ignored, "came before the job, or of a trigger's own doing"},
 	} {
 		if count.n > 0 {
-			x.say("Of its events and ticks, %d %s.", count.n, count.what)
+			counts = append(counts, fmt.Sprint(count.n, " ", count.what))
 		}
+	}
+	if len(counts) > 0 {
+		x.say("Of its events and ticks, %s.", strings.Join(counts, "; "))
 	}
 }
 
@@ -178,7 +221,7 @@ func (x *explainer) aboutRow(id string) error {
 	case err != nil:
 		x.say("Its where breaks on the row: %v.", err)
 	case !holds:
-		x.say("The row does not match now: %s.", where.Why(&scope))
+		x.say("The row does not match now, as %s.", where.Why(&scope))
 	case x.job.Topic != "":
 		x.say("The row matches now, as far as that can be told with no event.")
 	default:

@@ -32,7 +32,7 @@ func (x *explainer) aboutEvent(id store.EventID) error {
 	case e.RowChange != x.job.IsRowTrigger() || !e.RowChange && !subject.Match(x.job.Topic, e.Subject):
 		x.say("The event came on %s, which the job does not listen on.", e.Subject)
 	case e.Invalid != "":
-		x.say("The event is not JSON, so it started nothing: %s.", e.Invalid)
+		x.say("The event could not be read, so it started nothing: %s.", e.Invalid)
 	default:
 		x.sayVerdicts(e, "did")
 	}
@@ -56,7 +56,7 @@ func (x *explainer) sayVerdicts(e *store.Event, does string) {
 	case e.StoredAt.Before(x.state.Since):
 		x.say("It did not run: the event is from before %s, when the job began to listen.", x.clock(x.state.Since))
 	case !holds:
-		x.say("It %s not run: the filter is false: %s.", does, x.job.Filter.Why(&scope))
+		x.say("It %s not run: the event misses its filter, as %s.", does, x.job.Filter.Why(&scope))
 	case !x.tellEventRuns(e):
 		x.say("The filter holds now, but no run is stored: the job was changed since, or took the event under another number.")
 	}
@@ -70,7 +70,9 @@ func (x *explainer) sayVerdict(e *store.Event, verdict store.Verdict, does strin
 			x.sayWouldRun(run)
 			return
 		}
-		x.say("It %s make a run.", does)
+		if run == nil || does == "would" {
+			x.say("It %s make a run.", does)
+		}
 	case store.Resumed:
 		x.say("It %s start a new attempt of %s, which had failed.", does, verdict.Run)
 	case store.Duplicate:

@@ -139,8 +139,18 @@ func (w Writer) save(d *draft, row *store.Row, verb store.Verb) (*Change, error)
 	return &Change{Table: t, Row: &written, Verb: verb, Actor: w.Actor, Set: set}, nil
 }
 
+// TakenError refuses a value that another row has in a unique field.
+type TakenError struct {
+	Field   string
+	By      store.RowID
+	refusal *fault.Error
+}
+
+func (e *TakenError) Error() string { return e.refusal.Message }
+func (e *TakenError) Unwrap() error { return e.refusal }
+
 func taken(t *Table, field string, other *store.Row) error {
-	return fault.New(fault.Conflict, "base %s, field %s: the value must be unique, and row %s has it", t.Name, field, other.ID)
+	return &TakenError{field, other.ID, fault.New(fault.Conflict, "base %s, field %s: the value must be unique, and row %s has it", t.Name, field, other.ID)}
 }
 
 // draft is a row's values on their way to being written.
@@ -189,7 +199,7 @@ func (d *draft) set(field *schema.Field, value expr.Value) error {
 	checked, err := field.Check(value)
 	switch {
 	case err != nil:
-		return fault.New(fault.InvalidInput, "base %s, field %s: %v", d.table.Name, field.Name, err)
+		return fault.New(fault.InvalidInput, "base %s: %v", d.table.Name, err)
 	case checked.Kind() == expr.KindNull:
 		delete(d.after, field.Name)
 	default:

@@ -41,7 +41,7 @@ func (t *Turn) Emit(messages []bus.Message, by Caller) ([]store.EventID, error) 
 func (t *Turn) draftEvent(m bus.Message, run *store.Run) (*event, error) {
 	const longestID = 1024
 	if err := subject.CheckEvent(m.Subject); err != nil {
-		return nil, fault.New(fault.InvalidInput, "topic %q: %v", m.Subject, err)
+		return nil, fault.New(fault.InvalidInput, "%v", err)
 	}
 	if len(m.ID) > longestID || strings.ContainsFunc(m.ID, unicode.IsControl) {
 		return nil, fault.New(fault.InvalidInput, "an event's id must be one line of at most %d bytes", longestID)
@@ -51,7 +51,7 @@ func (t *Turn) draftEvent(m bus.Message, run *store.Run) (*event, error) {
 	}
 	e := newEvent(store.Event{StoredAt: t.Now, Subject: m.Subject, MsgID: m.ID, Headers: m.Headers, Data: m.Data})
 	if e.Invalid != "" {
-		return nil, fault.New(fault.InvalidInput, "the event is not JSON: %s", e.Invalid)
+		return nil, fault.New(fault.InvalidInput, "the event cannot be read: %s", e.Invalid)
 	}
 	e.causedBy(run)
 	return e, nil

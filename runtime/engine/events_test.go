@@ -104,7 +104,7 @@ func TestEmittedEventReachesEachJobOnceAndItsEchoNone(t *testing.T) {
 			return err
 		})
 	}
-	r.wantError(emit(`{}`, `{`), "event 2: the event is not JSON")
+	r.wantError(emit(`{}`, `{`), "event 2: the event cannot be read: not JSON")
 	r.check(emit(`{}`))
 	r.deliver(with(r.stored(topic, "", `{}`), func(d *bus.Delivery) { d.Echo = true }))
 	r.wantCalls("a, b")

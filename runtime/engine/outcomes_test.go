@@ -143,7 +143,7 @@ func TestResultIsKeptWhenTheWriteAfterItFails(t *testing.T) {
 func TestInsertOfManyRowsIsWholeOrNothing(t *testing.T) {
 	r := newRig(t, onEvent("a", schema.Step{Label: "add", Insert: &schema.Insert{Base: "items", Rows: ref("data")}}), onRows("b", "new", shell("work")))
 	r.deliver(r.stored(topic, "", `[{"name":"a"},{"name":7}]`))
-	r.wantError(errors.New(r.runs("a")[0].Error), "row 2 of 2: base items, field name")
+	r.wantError(errors.New(r.runs("a")[0].Error), `row 2 of 2: base items: field "name"`)
 	r.wantCalls("")
 	r.look(func(tx *store.Tx, w *engine.World) { want(t, "rows", tx.CountRows(w.Tables[0].ID), 0) })
 }

@@ -18,7 +18,7 @@ func (t *Turn) Probe(job *Job, name string, data []byte, bypass bool) (*store.Ev
 	}
 	e := newEvent(store.Event{StoredAt: t.Now, Subject: name, Data: data, Probe: true})
 	if e.Invalid != "" {
-		return nil, fault.New(fault.InvalidInput, "the event is not JSON: %s", e.Invalid)
+		return nil, fault.New(fault.InvalidInput, "the event cannot be read: %s", e.Invalid)
 	}
 	t.withEvent(e, func() {
 		if bypass {

@@ -22,7 +22,7 @@ func CheckSubject(s string) error { return check(s, false) }
 // CheckEvent says why s is not a subject that events may be sent on.
 func CheckEvent(s string) error {
 	if strings.HasPrefix(s, "ravi.session.") || strings.HasPrefix(s, "$") || strings.HasPrefix(s, "_INBOX.") {
-		return errors.New("it is not for events: it belongs to NATS or to the daemon's sessions")
+		return fmt.Errorf("topic %q is not for events: it belongs to NATS or to the daemon's sessions", s)
 	}
 	return CheckSubject(s)
 }

@@ -114,7 +114,7 @@ func (a *app) printEmitted(result emitResult) error {
 		if result.Count == 1 {
 			fmt.Fprintf(w, "Stored event %d on %s.\n", result.Sequence, printableLine(result.Topic))
 		} else {
-			fmt.Fprintf(w, "Stored %d events on %s, from %d to %d.\n", result.Count, printableLine(result.Topic), result.Sequence, result.LastSequence)
+			fmt.Fprintf(w, "Stored %d events on %s: the first is event %d, the last %d.\n", result.Count, printableLine(result.Topic), result.Sequence, result.LastSequence)
 		}
 	})
 	if result.Triggers == 0 {

@@ -86,7 +86,7 @@ func pickFields[T any](items []T, fields []string) ([]expr.Value, error) {
 	known := jsonFields(reflect.TypeFor[T]())
 	for _, field := range fields {
 		if name, _, _ := strings.Cut(field, "."); !slices.Contains(known, name) {
-			return nil, usage("there is no field %q; the fields are %s", field, strings.Join(known, ", ")).Suggest(suggest.Nearest(name, known))
+			return nil, unknownField(name, known)
 		}
 	}
 	picked := make([]expr.Value, len(items))
@@ -104,6 +104,10 @@ func pickFields[T any](items []T, fields []string) ([]expr.Value, error) {
 		}
 	}
 	return picked, nil
+}
+
+func unknownField(name string, known []string) error {
+	return usage("there is no field %q; the fields are %s", name, strings.Join(known, ", ")).Suggest(suggest.Nearest(name, known))
 }
 
 // jsonFields returns the names under which a struct's fields are encoded.

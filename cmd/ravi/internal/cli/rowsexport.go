@@ -62,7 +62,9 @@ func (a *app) exportRows(name string, o exportOptions) error {
 		return err
 	}
 	file, err := os.OpenFile(o.out, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
+	if errors.Is(err, os.ErrExist) {
+		return fault.New(fault.Conflict, "%s is there already, and an export overwrites nothing", o.out).Try("Give it a new name.")
+	} else if err != nil {
 		return fault.New(fault.InvalidInput, "%v", err)
 	}
 	count, err := a.writeRows(file, name, o)

@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -85,6 +87,9 @@ func (a *app) querying(command *cobra.Command) *cobra.Command {
 		if query.Page, query.Archived = list.Page, *archived; len(args) > 1 {
 			query.View = args[1]
 		}
+		if err := a.checkRowFields(args[0], list.fields); err != nil {
+			return err
+		}
 		rows, err := call(a, api.QueryRows, query)
 		if err != nil {
 			return err
@@ -95,6 +100,32 @@ func (a *app) querying(command *cobra.Command) *cobra.Command {
 		return printList(a, list, rows, rowColumns(rows.Items, *archived)...)
 	}
 	return command
+}
+
+// checkRowFields refuses a name in --fields that no row of the base has.
+func (a *app) checkRowFields(name string, fields []string) error {
+	const prefix = "values."
+	if len(fields) == 0 {
+		return nil
+	}
+	base, err := call(a, api.ShowBase, api.BaseName{Base: name})
+	if err != nil {
+		return err
+	}
+	known := jsonFields(reflect.TypeFor[api.Row]())
+	for _, field := range base.FieldNames() {
+		known = append(known, prefix+field)
+	}
+	for _, field := range fields {
+		// A path may go on into a list or JSON.
+		if path := strings.Split(field, "."); !slices.Contains(known, strings.Join(path[:min(2, len(path))], ".")) {
+			if base.Field(field) != nil {
+				return usage("in --fields, write %s as %s", field, prefix+field).Suggest([]string{prefix + field})
+			}
+			return unknownField(field, known)
+		}
+	}
+	return nil
 }
 
 // printView also has the rows under the daemon's key.

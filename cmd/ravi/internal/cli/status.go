@@ -69,9 +69,9 @@ func writeStatus(w io.Writer, report api.Report) {
 		switch {
 		case r.Name == "":
 			fmt.Fprintf(w, "The runner has been up since %s (pid %d).\n", clock(r.UpSince), r.PID)
-		if r.URL != "" {
-			fmt.Fprintf(w, "It listens at %s.\n", printableLine(r.URL))
-		}
+			if r.URL != "" {
+				fmt.Fprintf(w, "It listens at %s.\n", printableLine(r.URL))
+			}
 		case r.Leads:
 			fmt.Fprintf(w, "A runner on %s has been up since %s (pid %d), and takes the events.\n", printableLine(r.Host), clock(r.UpSince), r.PID)
 		default:

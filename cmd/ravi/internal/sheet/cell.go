@@ -3,6 +3,7 @@
 package sheet
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,7 +18,15 @@ const (
 	// unsetCell stands for no value where an empty cell would mean the field's default.
 	unsetCell = `\N`
 	// formulaStarts has the full-width forms too, which some locales take.
-	formulaStarts = "=+-@＝＋－＠"
+	formulaStarts = "-=+@＝＋－＠"
+	formulaStart  = "[" + formulaStarts + "]"
+)
+
+// A spreadsheet that is set to another separator does not see our quotes, and starts
+// a cell after each semicolon, tab and line break in the text.
+var (
+	innerFormula       = regexp.MustCompile(`([;\t\r\n])(['" ]*` + formulaStart + `)`)
+	markedInnerFormula = regexp.MustCompile(`([;\t\r\n])'(['" ]*` + formulaStart + `)`)
 )
 
 // needsMark reports whether text would be misread in a cell, by a spreadsheet or by us.
@@ -40,7 +49,7 @@ func cellOf(field *schema.Field, value expr.Value) string {
 	case field.Type == schema.JSONField:
 		text = value.Raw()
 	}
-	if needsMark(text) {
+	if text = innerFormula.ReplaceAllString(text, "$1'$2"); needsMark(text) {
 		return textMark + text
 	}
 	return text
@@ -48,6 +57,9 @@ func cellOf(field *schema.Field, value expr.Value) string {
 
 // valueOf returns an absent value for a cell that leaves the field to its default.
 func valueOf(field *schema.Field, cell string) (expr.Value, error) {
+	if strings.Contains(cell, textMark) {
+		cell = markedInnerFormula.ReplaceAllString(cell, "$1$2")
+	}
 	text, isMarked := strings.CutPrefix(cell, textMark)
 	switch {
 	case cell == unsetCell:

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,9 +14,6 @@ import (
 	"ravi/schema/expr"
 	"ravi/schema/fault"
 )
-
-// groupedDigits is a number that is a thousand times as large where the decimal mark is a comma.
-var groupedDigits = regexp.MustCompile(`^\s*[+-]?[1-9]\d{0,2}\.\d{3}\s*$`)
 
 // Read calls take with each row as an object of fields, and the line that it starts on.
 func Read(text []byte, base *schema.Base, take func(line int, values expr.Value)) error {
@@ -76,6 +72,7 @@ type rowReader struct {
 }
 
 func (r rowReader) each(take func(int, expr.Value)) error {
+	above := sums{}
 	for {
 		cells, err := r.Read()
 		if broken, is := errors.AsType[*csv.ParseError](err); is {
@@ -95,6 +92,10 @@ func (r rowReader) each(take func(int, expr.Value)) error {
 		if err != nil {
 			return err
 		}
+		if above.areRepeatedBy(cells, values) {
+			return refuse(line, slices.IndexFunc(cells, isFilled), "this line is the total of those above it").Try("Remove the line.")
+		}
+		above.add(values)
 		take(line, values)
 	}
 }
@@ -123,9 +124,12 @@ func (r rowReader) row(line int, cells []string) (expr.Value, error) {
 		if field == nil {
 			continue
 		}
-		if field.Type == schema.NumberField && r.Comma == ';' && groupedDigits.MatchString(cell) {
-			return expr.Value{}, refuse(line, i, "in a file with semicolons, the point in %s may mark decimals or thousands", cell).
-				Try("Write thousands with no mark, and end decimals with one more 0.")
+		if field.Type == schema.NumberField && r.Comma == ';' {
+			if groupedDigits.MatchString(cell) {
+				return expr.Value{}, refuse(line, i, "in a file with semicolons, the mark in %s may stand for decimals or for thousands", cell).
+					Try("Write thousands with no mark, and end decimals with one more 0.")
+			}
+			cell = decimalComma.ReplaceAllString(cell, "$1.$2")
 		}
 		value, err := valueOf(field, cell)
 		if err != nil {

@@ -31,13 +31,14 @@ func people() *schema.Base {
 func TestSavedFormsReadAlike(t *testing.T) {
 	const want = `[{"full_name":"Zoë\nSá","score":1.5},{"full_name":"Al","score":null}]`
 	for name, text := range map[string]string{
-		"plain":      "full_name,score\n\"Zoë\nSá\",1.5\nAl,\n",
-		"CRLF":       "full_name,score\r\n\"Zoë\r\nSá\",1.5\r\nAl,",
-		"CR":         "full_name,score\r\"Zoë\rSá\",1.5\rAl,\r",
-		"semicolons": " Full Name ;SCORE\n\"Zoë\nSá\";1.5\nAl;\n",
-		"tabs":       "full_name\tscore\tstate\n\"Zoë\nSá\"\t1.5\t\nAl\t\t\n",
-		"sep line":   "sep=:\nfull_name:score\n\"Zoë\nSá\":1.5\nAl:\n",
-		"title":      "People, March\n,\n\nid, full_name, score,\nr_1, \"Zoë\nSá\", 1.5,\n,,,\n\nr_2, Al,\n",
+		"plain":         "full_name,score\n\"Zoë\nSá\",1.5\nAl,\n",
+		"CRLF":          "full_name,score\r\n\"Zoë\r\nSá\",1.5\r\nAl,",
+		"CR":            "full_name,score\r\"Zoë\rSá\",1.5\rAl,\r",
+		"semicolons":    " Full Name ;SCORE\n\"Zoë\nSá\";1.5\nAl;\n",
+		"decimal comma": "full_name;score\n\"Zoë\nSá\";1,50\nAl;\n",
+		"tabs":          "full_name\tscore\tstate\n\"Zoë\nSá\"\t1.5\t\nAl\t\t\n",
+		"sep line":      "sep=:\nfull_name:score\n\"Zoë\nSá\":1.5\nAl:\n",
+		"title":         "People, March\n,\n\nid, full_name, score,\nr_1, \"Zoë\nSá\", 1.5,\n,,,\n\nr_2, Al,\n",
 	} {
 		if rows, err := read(text, people()); err != nil || expr.List(rows...).Raw() != want {
 			t.Errorf("%s: got %s, %v", name, expr.List(rows...).Raw(), err)
@@ -47,16 +48,19 @@ func TestSavedFormsReadAlike(t *testing.T) {
 
 func TestRefusalsNameThePlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"Title\nfull_name;score\nA;1,5\n":  `line 3, column 2: field "score" takes a number`,
-		"full_name;score\nA;1.234\n":       "line 2, column 2: in a file with semicolons",
-		"full_name,score\n\"A\nB\",1\nC\n": "line 4, column 2: the line has 1 of the header's 2",
-		"full_name,score\nA,1,5\n":         `line 2, column 3: "5" has no header`,
-		"full_name,score\nA,\"1\n":         "line 2, column 2: extraneous or missing",
-		"full_name,scor\n":                 `line 1, column 2: base people has no field "scor"`,
-		"score,Score\n":                    "line 1, column 2: column 1 is field score already",
-		"full_name\nZo\xeb\n":              "line 2: the text is not UTF-8",
-		"A,1\nB,2\n":                       "line 1: no header names a field",
-		"id,full_name\nid,full_name\n":     "line 2, column 1: this is the header again",
+		"Title\nfull_name;score\nA;1,5,0\n":              `line 3, column 2: field "score" takes a number`,
+		"full_name,score\nA,\"1,5\"\n":                   `line 2, column 2: field "score" takes a number`,
+		"full_name;score\nA;1,234\n":                     "line 2, column 2: in a file with semicolons",
+		"full_name,score\nTotal,0.1\nB,0.2\nTotal,0.3\n": "line 4, column 1: this line is the total",
+		"full_name;score\nA;1.234\n":                     "line 2, column 2: in a file with semicolons",
+		"full_name,score\n\"A\nB\",1\nC\n":               "line 4, column 2: the line has 1 of the header's 2",
+		"full_name,score\nA,1,5\n":                       `line 2, column 3: "5" has no header`,
+		"full_name,score\nA,\"1\n":                       "line 2, column 2: extraneous or missing",
+		"full_name,scor\n":                               `line 1, column 2: base people has no field "scor"`,
+		"score,Score\n":                                  "line 1, column 2: column 1 is field score already",
+		"full_name\nZo\xeb\n":                            "line 2: the text is not UTF-8",
+		"A,1\nB,2\n":                                     "line 1: no header names a field",
+		"id,full_name\nid,full_name\n":                   "line 2, column 1: this is the header again",
 	} {
 		if _, err := read(text, people()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -101,6 +105,9 @@ func TestExportHasNoFormulaAndImportsAsItWas(t *testing.T) {
 		}
 		if rows, err := read(file.String(), base); err != nil || len(rows) != 1 || rows[0].Raw() != row.Raw() {
 			t.Fatalf("%s became %q, and then %v, %v", row.Raw(), file.String(), rows, err)
+		}
+		if found := regexp.MustCompile(`[;\t\r\n][" ]*[=+@＝-]`).FindString(file.String()); found != "" {
+			t.Fatalf("with another separator, %q starts a formula in %q", found, file.String())
 		}
 		lines, err := csv.NewReader(&file).ReadAll()
 		if err != nil {
