@@ -21,10 +21,14 @@ const executeHelp = "go ahead where that deletes a job, hides stored data or may
 func (a *app) applyCommand() *cobra.Command {
 	var o applyOptions
 	command := &cobra.Command{
-		Use:     "apply [DIR | FILE]",
-		Short:   "Make the running state match a project or a saved plan, whole or not at all",
-		Example: "  ravi apply\n  ravi apply --execute",
-		Args:    takes(0, 1),
+		Use:   "apply [DIR | FILE]",
+		Short: "Make the state match a project or a saved plan",
+		Long: `Make the state match a project, or a FILE that ravi plan --out saved, whole or not at all.
+A runner that is up follows at once; ravi serve starts one.` + dirHelp,
+		Example: `  ravi apply
+  ravi apply --execute
+  ravi plan --out next.plan && ravi apply next.plan`,
+		Args: takes(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.apply(command.Context(), projectDir(args), o)
 		},

@@ -13,16 +13,31 @@ import (
 )
 
 func (a *app) basesCommand() *cobra.Command {
-	rows := group("rows", "Read and write the rows of a base",
+	rows := a.group(&cobra.Command{
+		Use:   "rows",
+		Short: "Read and write the rows of a base",
+		Example: `  ravi bases rows query posts
+  ravi bases rows get posts r_1`,
+	},
 		a.rowsAddCommand(), a.rowsGetCommand(), a.rowsQueryCommand(), a.rowsUpdateCommand(),
 		a.rowsArchiveCommand(), a.rowsRestoreCommand(), a.rowsHistoryCommand(), a.rowsImportCommand(), a.rowsExportCommand(),
 		a.approvalCommand("request-approval", "Set a row's approval to pending", schema.Pending),
 		a.approvalCommand("approve", "Approve a row, as one of its approvers", schema.Approved),
 		a.approvalCommand("reject", "Reject a row, as one of its approvers", schema.Rejected),
 	)
-	return group("bases", "Look at bases, and read and write their rows",
+	return a.group(&cobra.Command{
+		Use:   "bases",
+		Short: "Look at bases, and read and write their rows",
+		Long:  "Look at bases, and read and write their rows. A base is a table of durable state that a project declares.",
+		Example: `  ravi bases list
+  ravi bases rows query posts`,
+	},
 		a.basesListCommand(), a.basesShowCommand(), a.basesSubscribeCommand(), a.basesUnsubscribeCommand(),
-		rows, group("views", "Read a base through its saved queries", a.viewsQueryCommand()))
+		rows, a.group(&cobra.Command{
+			Use:     "views",
+			Short:   "Read a base through its saved queries",
+			Example: "  ravi bases views query posts waiting",
+		}, a.viewsQueryCommand()))
 }
 
 func (a *app) basesListCommand() *cobra.Command {

@@ -26,7 +26,13 @@ func (a *app) cronCommand() *cobra.Command {
 		{"next", func(v jobView) string { return clock(v.NextTick) }},
 		{"last", func(v jobView) string { return string(v.LastOutcome) }},
 	}}
-	return group("cron", "List, add and change the jobs that the clock starts",
+	return a.group(&cobra.Command{
+		Use:   "cron",
+		Short: "List, add and change the jobs that the clock starts",
+		Long:  "List, add and change the jobs that the clock starts: crons, and the sweeps that repeat a trigger's work.",
+		Example: `  ravi cron list
+  ravi cron show publishing.collect`,
+	},
 		g.listCommand("List crons and sweeps, newest first"), g.showCommand(), g.addCronCommand(), g.setCommand(), g.enableCommand(), g.disableCommand(),
 		g.braked("run", "Start a cron or a sweep now", "this would run the job's steps now", g.runNow), g.removeCommand())
 }
@@ -45,7 +51,9 @@ func (g jobGroup) addCronCommand() *cobra.Command {
 	var when scheduleFlags
 	var isolated bool
 	command := &cobra.Command{
-		Use: "add NAME", Short: "Add an unmanaged cron", Args: takes(1, 1),
+		Use: "add NAME", Short: "Add an unmanaged cron: one that is in no file",
+		Long: `Add a cron that is in no file. No apply touches it, and ravi import turns it into a file.
+It needs one of --cron, --every and --at, and one of --shell and --message.`, Args: takes(1, 1),
 		Example: "  ravi cron add 'My cron' --cron '30 8 * * 1-5' --tz America/Sao_Paulo --shell 'df -h'",
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if err := o.finish(g.app, args[0]); err != nil {

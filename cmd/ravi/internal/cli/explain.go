@@ -28,7 +28,8 @@ func helpOf(r lint.Rule) ruleHelp { return ruleHelp{r.ID, r.Level, r.Summary, r.
 func (a *app) explainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "explain [RULE]",
-		Short:   "Give a lint rule's reason, with a bad and a good example; or list the rules",
+		Short:   "Explain a lint rule, or list the rules",
+		Long:    "Give a lint rule's reason, with a bad and a good example. With no RULE, list the rules.",
 		Example: "  ravi explain\n  ravi explain missing-sweep",
 		Args:    takes(0, 1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

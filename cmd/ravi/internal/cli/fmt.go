@@ -19,7 +19,8 @@ func (a *app) fmtCommand() *cobra.Command {
 	var check bool
 	command := &cobra.Command{
 		Use:     "fmt [DIR]",
-		Short:   "Put a project's files in the standard layout, and list those that changed",
+		Short:   "Put a project's files in the standard layout",
+		Long:    "Put a project's files in the standard layout, and list those that changed." + dirHelp,
 		Example: "  ravi fmt\n  ravi fmt --check",
 		Args:    takes(0, 1),
 		RunE:    func(_ *cobra.Command, args []string) error { return a.format(projectDir(args), check) },

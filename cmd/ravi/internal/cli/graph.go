@@ -22,6 +22,7 @@ func (a *app) graphCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "graph [DIR]",
 		Short:   "Draw how work flows through a project, as Mermaid",
+		Long:    "Draw how work flows through a project, as a Mermaid flowchart." + dirHelp,
 		Example: "  ravi graph",
 		Args:    takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {

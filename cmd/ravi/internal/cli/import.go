@@ -40,10 +40,11 @@ type imported struct {
 func (a *app) importCommand() *cobra.Command {
 	var o importOptions
 	command := &cobra.Command{
-		Use: "import [FILE...] --out DIR", Short: "Write routine files for the daemon's jobs, a crontab, or the unmanaged jobs",
+		Use: "import [FILE...] --out DIR", Short: "Write routine files for a crontab, the Ravi daemon's jobs or unmanaged jobs",
 		Long: "Write routine files for jobs that live elsewhere. Each FILE is what the Ravi daemon's triggers list --json or\n" +
 			"cron list --json prints, or a crontab; - is stdin. With no FILE it takes this state's unmanaged jobs.\nIt overwrites nothing.",
-		Example: "  ravi import --out imported", Args: takes(0, -1),
+		Example: `  ravi import --out imported
+  ravi import crontab.txt --out from-cron --tz Europe/Lisbon`, Args: takes(0, -1),
 		RunE: func(_ *cobra.Command, args []string) error { return a.importJobs(args, o) },
 	}
 	flags := command.Flags()

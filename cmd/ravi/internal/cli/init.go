@@ -23,7 +23,8 @@ func (a *app) initCommand() *cobra.Command {
 	var github bool
 	command := &cobra.Command{
 		Use:     "init [DIR]",
-		Short:   "Write a small project to start from, in ./routines by default; overwrites nothing",
+		Short:   "Write a small project to start from",
+		Long:    "Write a small project to start from, with a test, in DIR or ./routines. It overwrites nothing.",
 		Example: "  ravi init\n  ravi init --github",
 		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -97,11 +97,13 @@ func (a *app) changeJob(v jobView, summary string, change func(*schema.Job) erro
 	return true, edit.Warnings(next, v.Address), nil
 }
 
+const jobHelp = "\n\nJOB is an address (routine.job), an id or a name."
+
 // onJob returns a command whose first argument names a job.
 func (g jobGroup) onJob(use, short, exampleTail string, run func(v jobView, rest []string) error) *cobra.Command {
 	words := strings.Fields(use)
 	return &cobra.Command{
-		Use: use, Short: short, Args: takes(len(words)-1, len(words)-1),
+		Use: use, Short: short, Long: short + "." + jobHelp, Args: takes(len(words)-1, len(words)-1),
 		Example: fmt.Sprintf("  ravi %s %s 'My %s'%s", g.name, words[0], g.noun, exampleTail),
 		RunE: func(_ *cobra.Command, args []string) error {
 			v, err := g.find(args[0])
@@ -116,7 +118,7 @@ func (g jobGroup) onJob(use, short, exampleTail string, run func(v jobView, rest
 func (g jobGroup) setCommand() *cobra.Command {
 	command := g.onJob("set JOB KEY VALUE", "Change one key of a "+g.noun, " on-error notify-session:ops", g.set)
 	command.Long = command.Short + ". On a job from a file this is drift, which the next apply undoes.\n\nKeys: " +
-		strings.Join(daemonjob.Keys(g.kinds[0]), ", ") + ".\nThe value - clears a key."
+		strings.Join(daemonjob.Keys(g.kinds[0]), ", ") + ".\nThe value - clears a key." + jobHelp
 	return command
 }
 
@@ -153,7 +155,7 @@ func (g jobGroup) disableCommand() *cobra.Command {
 }
 
 func (g jobGroup) enableCommand() *cobra.Command {
-	return g.onJob("enable JOB", "Let a "+g.noun+" start again", "", func(v jobView, _ []string) (err error) {
+	return g.onJob("enable JOB", "Resume a paused or disabled "+g.noun, "", func(v jobView, _ []string) (err error) {
 		result, edited := jobWrite{Status: "enabled"}, false
 		if v.Spec.Disabled {
 			edited, result.Warnings, err = g.changeJob(v, "enable "+v.Address, func(job *schema.Job) error {

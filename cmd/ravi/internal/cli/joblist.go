@@ -161,7 +161,8 @@ func (g jobGroup) showCommand() *cobra.Command {
 	var count int
 	var from string
 	command := &cobra.Command{
-		Use: "show JOB", Short: "Show one " + g.noun + ", by id, address or name", Example: "  ravi " + g.name + " show 'My " + g.noun + "'", Args: takes(1, 1),
+		Use: "show JOB", Short: "Show one " + g.noun, Long: "Show one " + g.noun + "." + jobHelp,
+		Example: "  ravi " + g.name + " show 'My " + g.noun + "'", Args: takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error { return g.show(args[0], count, from) },
 	}
 	if g.isCron() {

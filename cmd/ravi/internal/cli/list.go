@@ -25,7 +25,7 @@ type listFlags struct {
 // add declares the flags. A limit of zero lists all by default.
 func (f *listFlags) add(command *cobra.Command, limit int) {
 	flags := command.Flags()
-	flags.StringSliceVar(&f.fields, "fields", nil, "print only these `fields`, such as id,name")
+	flags.StringSliceVar(&f.fields, "fields", nil, "print only these `fields` of the JSON, with commas between")
 	flags.IntVar(&f.Limit, "limit", limit, "print at most this many; 0 for all")
 	flags.IntVar(&f.Offset, "offset", 0, "skip this many first")
 	command.PreRunE = func(*cobra.Command, []string) error {

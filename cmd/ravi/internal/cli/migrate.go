@@ -14,11 +14,11 @@ func (a *app) migrateCommand() *cobra.Command {
 	var to string
 	command := &cobra.Command{
 		Use:   "migrate --to URL",
-		Short: "Copy a SQLite store into an empty PostgreSQL database, whole",
+		Short: "Copy a SQLite store into an empty PostgreSQL database",
 		Long: `Copy the store in the --state directory into an empty PostgreSQL database, whole or not at all.
 
 Stop its runner first, and do not serve the directory again: both would run the same work.`,
-		Example: "  ravi migrate --to postgres://ravi@localhost/ravi",
+		Example: `  ravi migrate --to "$DATABASE_URL"`,
 		Args:    takes(0, 0),
 		RunE:    func(*cobra.Command, []string) error { return a.migrate(to) },
 	}

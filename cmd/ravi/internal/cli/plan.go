@@ -25,6 +25,7 @@ func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "plan [DIR]",
 		Short:   "Show what an apply would change, and what that means",
+		Long:    "Validate a project, then show what an apply would change, and what that means. The state is only read." + dirHelp,
 		Example: "  ravi plan\n  ravi plan --out next.plan\n  ravi plan --replay 7d\n  ravi plan --against HEAD --format markdown",
 		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -21,6 +21,9 @@ import (
 // defaultProjectDir is where a project is looked for when the working directory is none.
 const defaultProjectDir = "routines"
 
+// dirHelp ends the help of a command that takes a project.
+const dirHelp = "\n\nDIR is the project: by default ., or " + defaultProjectDir + " when . holds no routine file."
+
 // projectDir returns the directory that a command's arguments name, or the default.
 func projectDir(args []string) string {
 	if len(args) > 0 {

@@ -44,7 +44,7 @@ func (a *app) addReviewFormat(command *cobra.Command, format *string) {
 
 // addFormat declares --format, and checks it before the command runs.
 func (a *app) addFormat(command *cobra.Command, format *string, help string, formats ...string) {
-	command.Flags().StringVar(format, "format", formatText, help)
+	command.Flags().StringVar(format, "format", formatText, "print in this `format`: "+help)
 	command.PreRunE = func(*cobra.Command, []string) error {
 		switch {
 		case !slices.Contains(formats, *format):

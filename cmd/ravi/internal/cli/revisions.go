@@ -55,10 +55,13 @@ func (a *app) rollbackCommand() *cobra.Command {
 		execute bool
 	)
 	command := &cobra.Command{
-		Use:     "rollback [N]",
-		Short:   "Apply an earlier revision again: N, or the one before the current",
-		Example: "  ravi rollback\n  ravi rollback 1 --execute",
-		Args:    takes(0, 1),
+		Use:   "rollback [N]",
+		Short: "Apply an earlier revision again",
+		Long: `Apply revision N again, or else the one before the current. ravi revisions lists them.
+Your files stay as they are, so the next apply undoes this.`,
+		Example: `  ravi rollback --execute
+  ravi rollback 1 --execute`,
+		Args: takes(0, 1),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			if len(args) > 0 {
 				if request.Number, err = strconv.Atoi(args[0]); err != nil || request.Number < 1 {
@@ -69,7 +72,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&request.Project, "project", "", "the project's `name`, where the store holds several")
-	command.Flags().BoolVar(&execute, "execute", false, "do it; without this the plan is only shown")
+	command.Flags().BoolVar(&execute, "execute", false, "do it; without this, only show the plan and exit 3")
 	return command
 }
 

@@ -14,8 +14,24 @@ const (
 	groupManage = "manage"
 )
 
+// Commands returns the tree of commands, for documenting it.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) root() *cobra.Command {
-	root := group("ravi", "Routines as code: plan them, apply them, run them durably")
+	root := a.group(&cobra.Command{
+		Use:   "ravi",
+		Short: "Routines as code: plan them, apply them, run them durably",
+		Long: `Routines as code: plan them, apply them, run them durably.
+
+A project is a directory of *.hcl files that declare jobs: triggers, crons and sweeps.
+ravi apply stores it in the state, and ravi serve runs what is stored.`,
+		Example: `  ravi init
+  ravi test
+  ravi plan
+  ravi apply
+  ravi serve`,
+	})
+	a.addVersionFlag(root)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(flagError)
 	flags := root.PersistentFlags()
@@ -32,7 +48,8 @@ func (a *app) root() *cobra.Command {
 	add(groupReview, "Review and apply:", a.reviewCommands()...)
 	add(groupRun, "Run and watch:", a.runCommands()...)
 	add(groupManage, "Jobs and state:", a.manageCommands()...)
-	root.AddCommand(a.versionCommand())
+	root.AddCommand(a.versionCommand(), a.completionCommand())
+	setHelp(root)
 	return root
 }
 

@@ -43,7 +43,7 @@ In CSV, text that a spreadsheet would take for a formula gets a ' in front, whic
 	o.add(command)
 	flags := command.Flags()
 	flags.StringVar(&o.view, "view", "", "only the rows of this `view`")
-	flags.StringVar(&o.format, "format", "", "`csv` or jsonl; by default csv, unless --out ends in .jsonl")
+	flags.StringVar(&o.format, "format", "", "write in this `format`: csv or jsonl; by default csv, unless --out ends in .jsonl")
 	flags.StringVar(&o.out, "out", "", "write to this new `file`, and not to the standard output")
 	return command
 }

@@ -33,7 +33,7 @@ func (a *app) rowsImportCommand() *cobra.Command {
 A CSV file needs a header of field names. An empty cell gives a field its default, and \N no value.
 Rows get new ids: only a unique field ties one to a stored row, for --on-conflict.
 A file may have %d rows and %d MiB.`, mostImportRows, mostImportMiB),
-		Example: "  ravi bases rows import posts posts.csv --on-conflict update",
+		Example: "  ravi bases rows import posts new.csv --on-conflict update",
 		Args:    takes(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			in.Base = args[0]

@@ -93,6 +93,8 @@ func (a *app) rowsAddCommand() *cobra.Command {
 	return command
 }
 
+const versionHelp = "\n\nIt needs --expected-version, with the version that ravi bases rows get prints, or --last-write-wins."
+
 // updating finishes a command that changes one row. fill says how.
 func (a *app) updating(command *cobra.Command, needsVersion bool, fill func(*api.UpdateRequest) error) *cobra.Command {
 	var in api.UpdateRequest
@@ -122,6 +124,7 @@ func (a *app) rowsUpdateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "update BASE ROW",
 		Short:   "Change a row",
+		Long:    "Change a row." + versionHelp,
 		Example: "  ravi bases rows update posts r_1 --set status=asked --append msg_ids=M2 --expected-version 1",
 	}
 	given.add(command)
@@ -141,6 +144,7 @@ func (a *app) rowsArchiveCommand() *cobra.Command {
 	return a.updating(&cobra.Command{
 		Use:     "archive BASE ROW",
 		Short:   "Put a row out of sight of jobs and queries",
+		Long:    "Put a row out of sight of jobs and queries, until it is restored." + versionHelp,
 		Example: "  ravi bases rows archive posts r_1 --last-write-wins",
 	}, true, func(in *api.UpdateRequest) error {
 		in.Archive = new(true)
@@ -152,6 +156,7 @@ func (a *app) rowsRestoreCommand() *cobra.Command {
 	return a.updating(&cobra.Command{
 		Use:     "restore BASE ROW",
 		Short:   "Bring an archived row back",
+		Long:    "Bring an archived row back." + versionHelp,
 		Example: "  ravi bases rows restore posts r_1 --last-write-wins",
 	}, true, func(in *api.UpdateRequest) error {
 		in.Archive = new(false)
@@ -160,7 +165,7 @@ func (a *app) rowsRestoreCommand() *cobra.Command {
 }
 
 func (a *app) approvalCommand(name, short, state string) *cobra.Command {
-	command := &cobra.Command{Use: name + " BASE ROW", Short: short, Example: "  ravi bases rows " + name + " posts r_1 --expected-version 2"}
+	command := &cobra.Command{Use: name + " BASE ROW", Short: short, Example: "  ravi bases rows " + name + " posts r_1 --expected-version 1"}
 	prop := command.Flags().String("prop", "", "the approval `field`, where the base has several")
 	return a.updating(command, false, func(in *api.UpdateRequest) error {
 		base, err := call(a, api.ShowBase, api.BaseName{Base: in.Base})

@@ -19,7 +19,13 @@ import (
 const listLimit = 50
 
 func (a *app) runsCommand() *cobra.Command {
-	return group("runs", "Look at runs, and settle those that need a person",
+	return a.group(&cobra.Command{
+		Use:   "runs",
+		Short: "Look at runs, and settle those that need a person",
+		Long:  "Look at runs, and settle those that need a person. A run is one piece of a job's work.",
+		Example: `  ravi runs list
+  ravi runs show run_1`,
+	},
 		a.runsListCommand(), a.runsShowCommand(), a.runsLogsCommand(),
 		a.runsRetryCommand(), a.runsCancelCommand(), a.runsResolveCommand())
 }
@@ -28,10 +34,11 @@ func (a *app) runsListCommand() *cobra.Command {
 	var in api.RunsRequest
 	var list listFlags
 	command := &cobra.Command{
-		Use:     "list",
-		Short:   "List runs, newest first",
-		Example: "  ravi runs list --state failed --since 24h",
-		Args:    takes(0, 0),
+		Use:   "list",
+		Short: "List runs, newest first",
+		Example: `  ravi runs list --state failed --since 24h
+  ravi runs list --job publishing.ask --json`,
+		Args: takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			in.Page = list.Page
 			runs, err := call(a, api.Runs, in)
@@ -44,7 +51,7 @@ func (a *app) runsListCommand() *cobra.Command {
 	list.add(command, listLimit)
 	flags := command.Flags()
 	flags.StringVar(&in.Job, "job", "", "only the runs of this `job`")
-	flags.Var(&runStateFlag{a, &in}, "state", "only runs that are queued, running, succeeded, empty, skipped, missed, cancelled, failed or unknown; a path names the state directory")
+	flags.Var(&runStateFlag{a, &in}, "state", "only runs that are queued, running, succeeded, empty, skipped, missed, cancelled, failed or unknown; a value with a / is the global --state")
 	flags.Var(momentFlag{&in.Since}, "since", "only runs queued since this time, or so long ago")
 	return command
 }

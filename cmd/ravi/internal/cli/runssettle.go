@@ -16,7 +16,7 @@ type settlement struct {
 
 // settling finishes a command that changes one run, behind the brake. do also says what the change is.
 func (a *app) settling(command *cobra.Command, do func(api.RunChange) (run api.RunDetail, effect string, err error)) *cobra.Command {
-	execute := command.Flags().Bool("execute", false, "do it; without this, only show what would be done")
+	execute := command.Flags().Bool("execute", false, "do it; without this, only show the run and exit 3")
 	command.Args = takes(1, 1)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		run, effect, err := do(api.RunChange{ID: args[0], DryRun: !*execute})
@@ -46,7 +46,7 @@ func (a *app) runsRetryCommand() *cobra.Command {
 func (a *app) runsCancelCommand() *cobra.Command {
 	return a.settling(&cobra.Command{
 		Use:     "cancel ID",
-		Short:   "Give a run up, and end its processes",
+		Short:   "Give up on a run, and end its processes",
 		Example: "  ravi runs cancel run_1 --execute",
 	}, func(change api.RunChange) (api.RunDetail, string, error) {
 		run, err := call(a, api.Cancel, change)
@@ -59,14 +59,16 @@ func (a *app) runsResolveCommand() *cobra.Command {
 	var absent bool
 	command := &cobra.Command{
 		Use:   "resolve ID",
-		Short: "Say whether a step in doubt had its effect",
-		Example: `  ravi runs resolve run_1 --done --output '{"messageId": "M1"}' --execute
-  ravi runs resolve run_1 --absent --execute`,
+		Short: "Settle an unknown run: say whether its step had its effect",
+		Long: `Settle a run that is unknown: its step was cut short, and may or may not have had its effect.
+Look at the system that the step acts on, then give --done or --absent.`,
+		Example: `  ravi runs resolve run_2 --done --output '{"messageId": "M1"}' --execute
+  ravi runs resolve run_3 --absent --execute`,
 	}
 	flags := command.Flags()
-	flags.BoolVar(&in.Done, "done", false, "it had: the run goes on from the next step")
+	flags.BoolVar(&in.Done, "done", false, "it had its effect: the run goes on from the next step")
 	flags.StringVar(&in.Output, "output", "", "with --done, the `text` that the step gave back")
-	flags.BoolVar(&absent, "absent", false, "it had not: the step runs again")
+	flags.BoolVar(&absent, "absent", false, "it had no effect: the step runs again")
 	return a.settling(command, func(change api.RunChange) (run api.RunDetail, effect string, err error) {
 		switch {
 		case in.Done == absent:

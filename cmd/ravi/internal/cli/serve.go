@@ -30,11 +30,14 @@ type serveOptions struct {
 func (a *app) serveCommand() *cobra.Command {
 	o := serveOptions{grace: schema.Duration(runner.DefaultGrace), retain: schema.Duration(runner.DefaultRetain), lease: schema.Duration(runner.DefaultLease)}
 	command := &cobra.Command{
-		Use:     "serve",
-		Short:   "Run what was applied, until stopped",
-		Example: "  ravi serve",
-		Args:    takes(0, 0),
-		RunE:    func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), o) },
+		Use:   "serve",
+		Short: "Start the runner, which runs what was applied",
+		Long: `Start the runner. It runs what was applied, and serves the web page, the API and webhooks.
+It logs "ready" once it takes events. Ctrl-C or SIGTERM stops it, and gives steps --grace to end.`,
+		Example: `  ravi serve
+  ravi serve --apply routines --watch`,
+		Args: takes(0, 0),
+		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), o) },
 	}
 	flags := command.Flags()
 	flags.StringVar(&o.Listen, "listen", "", "serve HTTP at this `address`, or off (default "+runner.DefaultListen+", or a free port)")
@@ -44,7 +47,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&o.NATS, "nats", "", "take events from the NATS server at this `URL`, not from a built-in one")
 	flags.StringVar(&o.NATSCreds, "nats-creds", "", "the credentials `file` for that server")
 	flags.StringVar(&o.SecretsDir, "secrets-dir", "", "a `directory` with one file for each secret")
-	flags.StringSliceVar(&o.PassEnv, "pass-env", nil, "pass these `variables` on to steps")
+	flags.StringSliceVar(&o.PassEnv, "pass-env", nil, "pass these environment `variables` on to steps")
 	flags.IntVar(&o.Workers, "workers", runner.DefaultWorkers, "how many external steps may go at once")
 	flags.Var(durationFlag{&o.grace}, "grace", "how long steps may go on once the runner is told to stop")
 	flags.Var(durationFlag{&o.retain}, "retain", "how long ended runs and their logs are kept")

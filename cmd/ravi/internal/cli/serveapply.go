@@ -27,7 +27,7 @@ func (s *servedProject) add(command *cobra.Command) {
 	s.reviewFlags.add(command)
 	flags := command.Flags()
 	flags.StringVar(&s.dir, "apply", "", "first apply the project in this `directory`")
-	flags.BoolVar(&s.watch, "watch", false, "apply it again when its files change, keeping the last good revision")
+	flags.BoolVar(&s.watch, "watch", false, "with --apply, apply again when a file changes, keeping the last good revision")
 	flags.BoolVar(&s.execute, "execute", false, executeHelp)
 }
 

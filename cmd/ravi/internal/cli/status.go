@@ -19,7 +19,8 @@ import (
 func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",
-		Short:   "Show how each job is doing; exit 1 when a person is needed, or no runner is up",
+		Short:   "Show how each job is doing",
+		Long:    "Show how each job is doing. It exits 1 when something needs a person, or no runner is up.",
 		Example: "  ravi status",
 		Args:    takes(0, 0),
 		RunE:    func(*cobra.Command, []string) error { return a.status() },

@@ -29,11 +29,14 @@ type subscribed struct {
 func (a *app) basesSubscribeCommand() *cobra.Command {
 	var o subscribeOptions
 	command := &cobra.Command{
-		Use:     "subscribe BASE",
-		Short:   "Send a base's changes out on " + schema.BasesTopic,
-		Example: "  ravi bases subscribe posts",
-		Args:    takes(1, 1),
-		RunE:    func(_ *cobra.Command, args []string) error { return a.subscribe(args[0], o) },
+		Use:   "subscribe BASE",
+		Short: "Publish a base's changes as events",
+		Long: "Publish a base's changes as events on " + schema.BasesTopic + ", as the Ravi daemon does, and print a\n" +
+			"trigger filter for them. A routine's trigger on a base does not need this.",
+		Example: `  ravi bases subscribe posts
+  ravi bases subscribe posts --events row.created --trigger --session desk --message 'Check the new post.'`,
+		Args: takes(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error { return a.subscribe(args[0], o) },
 	}
 	flags := command.Flags()
 	flags.StringSliceVar(&o.Events, "events", nil, "filter for these `events`, such as row.created,row.updated")
@@ -101,7 +104,7 @@ func (s subscribed) write(w io.Writer) {
 func (a *app) basesUnsubscribeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "unsubscribe BASE",
-		Short:   "Send a base's changes out only while a trigger listens for them",
+		Short:   "Publish a base's changes only while a trigger listens for them",
 		Example: "  ravi bases unsubscribe posts",
 		Args:    takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -29,8 +29,10 @@ type testOptions struct {
 func (a *app) testCommand() *cobra.Command {
 	var o testOptions
 	command := &cobra.Command{
-		Use:     "test [DIR]",
-		Short:   "Play a project's *.test.hcl on a virtual clock, with no state and no network",
+		Use:   "test [DIR]",
+		Short: "Run a project's tests on a virtual clock",
+		Long: `Run the tests in a project's *.test.hcl files on a virtual clock. Mocks answer for the steps, so it needs
+no state and no network.` + dirHelp,
 		Example: "  ravi test\n  ravi test --chaos\n  ravi test --format junit",
 		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -39,8 +41,8 @@ func (a *app) testCommand() *cobra.Command {
 	}
 	o.variables.add(command)
 	a.addFormat(command, &o.format, "text, json or junit", formatText, formatJSON, formatJUnit)
-	command.Flags().StringVar(&o.run, "run", "", "play only the tests whose name matches this `regexp`")
-	command.Flags().BoolVar(&o.chaos, "chaos", false, "play each test again with events doubled, lost and swapped, and with crashes")
+	command.Flags().StringVar(&o.run, "run", "", "run only the tests whose name matches this `regexp`")
+	command.Flags().BoolVar(&o.chaos, "chaos", false, "run each test again with events doubled, lost and swapped, and with crashes")
 	return command
 }
 

@@ -11,7 +11,12 @@ import (
 )
 
 func (a *app) tokensCommand() *cobra.Command {
-	return group("tokens", "Say who may reach the runner over the network", a.tokensAddCommand(), a.tokensListCommand(), a.tokensRemoveCommand())
+	return a.group(&cobra.Command{
+		Use:   "tokens",
+		Short: "Make and revoke the tokens that reach the runner over the network",
+		Example: `  ravi tokens add dashboard --role read
+  ravi tokens list`,
+	}, a.tokensAddCommand(), a.tokensListCommand(), a.tokensRemoveCommand())
 }
 
 func (a *app) tokensAddCommand() *cobra.Command {

@@ -27,7 +27,12 @@ func (a *app) triggers() jobGroup {
 
 func (a *app) triggersCommand() *cobra.Command {
 	g := a.triggers()
-	return group("triggers", "List, add and change the jobs that events start",
+	return a.group(&cobra.Command{
+		Use:   "triggers",
+		Short: "List, add and change the jobs that events start",
+		Example: `  ravi triggers list
+  ravi triggers disable publishing.ask`,
+	},
 		g.listCommand("List triggers, newest first"), g.showCommand(), g.addTriggerCommand(), g.setCommand(), g.enableCommand(), g.disableCommand(),
 		g.braked("test", "Start a trigger with a made-up event", "a made-up event would really run the trigger's steps", g.testTrigger),
 		g.removeCommand(), a.topicsCommand())
@@ -37,7 +42,9 @@ func (g jobGroup) addTriggerCommand() *cobra.Command {
 	var o addOptions
 	var cooldown string
 	command := &cobra.Command{
-		Use: "add NAME", Short: "Add an unmanaged trigger", Args: takes(1, 1),
+		Use: "add NAME", Short: "Add an unmanaged trigger: one that is in no file",
+		Long: `Add a trigger that is in no file. No apply touches it, and ravi import turns it into a file.
+It needs --topic, and one of --shell and --message.`, Args: takes(1, 1),
 		Example: `  ravi triggers add 'My trigger' --topic ravi.inbound.reaction --shell 'cat "$RAVI_TRIGGER_DATA_FILE"'`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if o.Topic == "" {
@@ -57,7 +64,7 @@ func (g jobGroup) addTriggerCommand() *cobra.Command {
 	o.declare(command)
 	flags := command.Flags()
 	flags.StringVar(&o.Topic, "topic", "", "the NATS subject or `pattern` to hear")
-	flags.StringVar(&o.Filter, "filter", "", "which events count, as in 'data.emoji includes \"👍\"'")
+	flags.StringVar(&o.Filter, "filter", "", "only events that meet this `condition`, such as 'data.emoji includes \"👍\"'")
 	flags.StringVar(&cooldown, "cooldown", daemonjob.DefaultCooldown.String(), "the least `time` between starts; events inside it wait")
 	flags.StringVar(&o.Session, "session", "", "main, isolated, a session's `name`, or a template such as issue-{{data.id}} (RAVI_SESSION_NAME)")
 	return command

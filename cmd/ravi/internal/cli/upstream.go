@@ -53,8 +53,6 @@ func (a *app) forwardForeign(ctx context.Context) error {
 // skim finds the command and its arguments, passing over flags that it does not know.
 func (a *app) skim() (*cobra.Command, []string) {
 	root := a.root()
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
 	command, rest, _ := root.Find(a.Args) // the root takes any argument
 	command.InitDefaultHelpFlag()
 	command.FParseErrWhitelist.UnknownFlags = true

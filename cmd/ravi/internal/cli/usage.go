@@ -12,18 +12,21 @@ import (
 	"ravi/schema/suggest"
 )
 
-// group returns a command that only holds others.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{
-		Use: use, Short: short, Args: cobra.ArbitraryArgs,
-		// So that a misspelt command is what gets reported, and not its flags.
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return command.Help()
-			}
+// group finishes a command that only holds others.
+func (a *app) group(command *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	command.Args = cobra.ArbitraryArgs
+	// So that a misspelt command is what gets reported, and not its flags.
+	command.FParseErrWhitelist.UnknownFlags = true
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) > 0 {
 			return unknownCommand(command, args[0])
-		},
+		}
+		flags := command.Flags()
+		flags.ParseErrorsAllowlist.UnknownFlags = false
+		if err := flags.Parse(a.Args); err != nil {
+			return flagError(command, err)
+		}
+		return command.Help()
 	}
 	command.AddCommand(commands...)
 	return command

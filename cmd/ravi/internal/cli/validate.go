@@ -7,7 +7,8 @@ func (a *app) validateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "validate [DIR]",
 		Aliases: []string{"lint"},
-		Short:   "Compile and lint a project, with no state and no network",
+		Short:   "Compile and lint a project",
+		Long:    "Compile and lint a project, and report every finding. It needs no state and no network." + dirHelp,
 		Example: "  ravi validate\n  ravi validate --strict --format github",
 		Args:    takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -15,6 +15,7 @@ func (a *app) whyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "why JOB",
 		Short: "Say why a job did or did not run",
+		Long:  "Say why a job did or did not run: lately, or for one event, row or time." + jobHelp,
 		Example: `  ravi why publishing.ask
   ravi why publishing.approve --data '{"emoji": "👎"}'
   ravi why publishing.collect --at 2h`,
