@@ -1,7 +1,7 @@
 export CGO_ENABLED = 0
 PREFIX ?= $(HOME)/.local
 
-.PHONY: run build install test soak lint bench
+.PHONY: run build install dist test soak lint bench
 
 # Plans, applies and serves routines/, which keeps every version of the files in docs/.
 run: export RAVI_STATE = $(CURDIR)/.state
@@ -22,6 +22,10 @@ build:
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install bin/ravi '$(DESTDIR)$(PREFIX)/bin/ravi'
+
+# Archives and packages in dist/: a release on a tagged commit, and otherwise a snapshot.
+dist:
+	goreleaser release --clean $(if $(shell git tag --points-at HEAD),,--snapshot)
 
 # Where PostgreSQL is installed, the store's and the engine's tests run a second time, on it.
 test: export RAPID_SEED ?= 1
