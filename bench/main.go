@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"ravi/runtime/store/storetest"
 )
 
 const (
@@ -32,6 +34,7 @@ type bench struct {
 	quick    bool
 	versions []string
 	stores   map[stock]*runner
+	postgres *storetest.Server
 }
 
 func main() {
@@ -73,7 +76,7 @@ func run(pattern string, quick bool, stdout, stderr io.Writer) (err error) {
 
 // rows has those that share stores last, so that no idle runner is up beside a peer.
 func (b *bench) rows() []row {
-	return slices.Concat(b.reviewRows(), b.throughputRows(), b.latencyRows(), b.scaleRows(), b.shapeRows(), b.commandRows())
+	return slices.Concat(b.reviewRows(), b.throughputRows(), b.latencyRows(), b.teamRows(), b.scaleRows(), b.shapeRows(), b.requestRows(), b.commandRows())
 }
 
 func (r row) isWide() bool { return strings.HasPrefix(r.name, wide) }
@@ -111,6 +114,9 @@ func makeWorkDir() (string, error) {
 func (b *bench) close() (err error) {
 	for _, r := range b.stores {
 		err = errors.Join(err, r.stop())
+	}
+	if b.postgres != nil {
+		err = errors.Join(err, b.postgres.Close())
 	}
 	return errors.Join(err, os.RemoveAll(b.dir))
 }

@@ -23,7 +23,7 @@ func (b *bench) program(name string) string { return filepath.Join(b.dir, "bin",
 
 func (b *bench) build(ctx context.Context) error {
 	for module, packages := range map[string]string{"..": "./cmd/ravi", ".": "./cmd/..."} {
-		build := command(ctx, module, "go", "build", "-trimpath", "-o", b.program("")+"/", packages)
+		build := command(ctx, module, "go", "build", "-o", b.program("")+"/", packages)
 		build.Env = append(build.Env, "CGO_ENABLED=0")
 		if _, err := output(build); err != nil {
 			return err
@@ -42,10 +42,16 @@ func (b *bench) build(ctx context.Context) error {
 
 func (b *bench) noteVersion(ctx context.Context, program, arg string) error {
 	text, err := output(command(ctx, b.dir, program, arg))
-	if version, _, _ := strings.Cut(string(text), "\n"); err == nil && !slices.Contains(b.versions, version) {
-		b.versions = append(b.versions, version)
+	if version, _, _ := strings.Cut(string(text), "\n"); err == nil {
+		b.addVersion(version)
 	}
 	return err
+}
+
+func (b *bench) addVersion(version string) {
+	if !slices.Contains(b.versions, version) {
+		b.versions = append(b.versions, version)
+	}
 }
 
 // peer returns a program from the PATH, or else from its conda-forge package.

@@ -14,9 +14,8 @@ func (b *bench) scaleRows() []row {
 	window := time.Duration(b.size(2000)) * 10 * time.Millisecond
 	long, short := b.stock(10, 1000, 1_000_000), b.stock(10, 1000, 10_000)
 	full, sparse := b.stock(10, 100_000, 100_000), b.stock(10, 1000, 100_000)
-	history := func(name string, c invocation) row {
-		return row{name: name, work: long.String(), beside: short.String(), rounds: 21, time: within(2),
-			ours: b.invoking(c, long), theirs: b.invoking(c, short)}
+	history := func(name string, on func(stock) trial) row {
+		return row{name: name, work: long.String(), beside: short.String(), rounds: 21, time: within(2), ours: on(long), theirs: on(short)}
 	}
 	return []row{
 		{name: "backlog", work: fmt.Sprintf("%d events waiting", many), beside: fmt.Sprint(few), rounds: 1, memory: within(2),
@@ -25,8 +24,9 @@ func (b *bench) scaleRows() []row {
 			ours: b.idling(schedules, window), theirs: func(context.Context) (sample, error) { return sample{took: window}, nil }},
 		{name: "reaction", work: fmt.Sprintf("finding a row among %d", full.rows), beside: fmt.Sprintf("among %d", sparse.rows), rounds: 5, time: within(2),
 			ours: b.reacting(full), theirs: b.reacting(sparse)},
-		history("status", invocation{"status", saveJob}),
-		history("runs-list", invocation{"runs list", saveJob}),
+		history("status", b.invoking(invocation{"status", saveJob})),
+		history("runs-list", b.invoking(invocation{"runs list", saveJob})),
+		history("web-page", b.requesting(request{path: "/", want: saveJob})),
 	}
 }
 

@@ -13,7 +13,7 @@ func (b *bench) throughputRows() []row {
 		return b.served(func() files { return project(saveTrigger()) }, saving(send, numbered(saveTopic, n)))
 	}
 	const batched, riverName = "runs of one insert, events in atomic batches of 100", "River, empty jobs in batches of 100"
-	river := b.riverThroughput(n)
+	river := b.riverThroughput(n, modernc, ncruces)
 	return []row{
 		{name: "filter", work: fmt.Sprintf("events past %d triggers", triggers), beside: "past 1", rounds: 3, time: within(3),
 			ours: b.filtering(byEquality, triggers, filtered), theirs: b.filtering(byEquality, 1, filtered)},

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +27,10 @@ const (
 type runner struct {
 	*server
 	js jetstream.JetStream
+	// url is its listener, and token one that may read there.
+	url, token string
+	// state has the flags that name a store which is not in its directory.
+	state []string
 }
 
 // serve applies a project to a new store, and starts its runner.
@@ -33,26 +39,40 @@ func (b *bench) serve(ctx context.Context, project files) (*runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := output(command(ctx, dir, b.program("ravi"), "apply")); err != nil {
-		return nil, err
+	return b.serveIn(ctx, dir, nil)
+}
+
+// serveIn has the runner join a team, if one is given.
+func (b *bench) serveIn(ctx context.Context, dir string, t *team) (*runner, error) {
+	r, flags := &runner{}, []string{"--listen", "127.0.0.1:0"}
+	if t != nil {
+		r.state = []string{"--state", t.database}
+		flags = append(flags, "--nats", t.nats.ClientURL(), "--local-dir", filepath.Join(dir, stateDir))
 	}
-	s, err := startServer(dir, b.program("ravi"), "serve")
+	_, err := output(command(ctx, dir, b.program("ravi"), append([]string{"apply"}, r.state...)...))
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{server: s}
-	if err := r.connect(ctx); err != nil {
-		return nil, errors.Join(err, s.stop())
+	if r.server, err = startServer(dir, b.program("ravi"), slices.Concat([]string{"serve"}, r.state, flags)...); err != nil {
+		return nil, err
+	}
+	if err := r.connect(ctx, t); err != nil {
+		return nil, errors.Join(err, r.server.stop())
 	}
 	return r, nil
 }
 
-func (r *runner) connect(ctx context.Context) error {
-	if err := r.awaitReady(ctx, func() bool { return strings.Contains(r.logged(), "msg=ready") }); err != nil {
+var readyLine = regexp.MustCompile(`msg=ready .* url=(\S+)`)
+
+func (r *runner) connect(ctx context.Context, t *team) (err error) {
+	if err := r.awaitReady(ctx, func() bool { return readyLine.MatchString(r.logged()) }); err != nil {
 		return err
 	}
-	url, err := os.ReadFile(filepath.Join(r.Dir, stateDir, "nats.url"))
-	if err != nil {
+	r.url = readyLine.FindStringSubmatch(r.logged())[1]
+	var url []byte
+	if t != nil {
+		url = []byte(t.nats.ClientURL())
+	} else if url, err = os.ReadFile(filepath.Join(r.Dir, stateDir, "nats.url")); err != nil {
 		return err
 	}
 	conn, err := nats.Connect(strings.TrimSpace(string(url)))
@@ -96,7 +116,7 @@ type item struct {
 }
 
 func (r *runner) list(ctx context.Context, args ...string) (list listing, err error) {
-	text, err := output(command(ctx, r.Dir, r.Path, append(args, "--json")...))
+	text, err := output(command(ctx, r.Dir, r.Path, slices.Concat(args, r.state, []string{"--json"})...))
 	if err != nil {
 		return list, err
 	}

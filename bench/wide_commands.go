@@ -14,7 +14,6 @@ import (
 type invocation struct{ args, want string }
 
 func (b *bench) commandRows() (rows []row) {
-	large, small := b.stock(10_000, 100_000, 1_000_000), b.stock(10, 100, 1000)
 	const success = `"success":true`
 	for _, c := range []struct {
 		name string
@@ -54,30 +53,46 @@ func (b *bench) commandRows() (rows []row) {
 		{"cron-add", invocation{"cron add NEW --every 24h --message hello --json", "NEW"}},
 		{"import", invocation{"import --out OUT --json", success}},
 	} {
-		rows = append(rows, row{name: wide + "/" + c.name, work: large.String(), beside: small.String(), rounds: 3,
-			time: within(0), memory: within(0), ours: b.invoking(c.invocation, large), theirs: b.invoking(c.invocation, small)})
+		r := b.atBothSizes(c.name, b.invoking(c.invocation))
+		r.memory = within(0)
+		rows = append(rows, r)
 	}
 	return rows
 }
 
+// atBothSizes compares a large store with a small one.
+func (b *bench) atBothSizes(name string, on func(stock) trial) row {
+	large, small := b.stock(10_000, 100_000, 1_000_000), b.stock(10, 100, 1000)
+	return row{name: wide + "/" + name, work: large.String(), beside: small.String(), rounds: 3, time: within(0), ours: on(large), theirs: on(small)}
+}
+
 // invoking measures a command on a shared store, through its runner.
-func (b *bench) invoking(c invocation, s stock) trial {
-	return func(ctx context.Context) (sample, error) {
-		r, err := b.store(ctx, s)
-		if err != nil {
-			return sample{}, err
-		}
-		out := filepath.Join(b.dir, rand.Text())
-		defer os.RemoveAll(out)
-		fill, err := r.placeholders(ctx, out)
-		if err != nil {
-			return sample{}, err
-		}
+func (b *bench) invoking(c invocation) func(stock) trial {
+	return b.onStore(func(ctx context.Context, r *runner, fill *strings.Replacer) (sample, error) {
 		argv := []string{r.Path}
 		for arg := range strings.FieldsSeq(c.args) {
 			argv = append(argv, fill.Replace(arg))
 		}
 		return b.timed(ctx, r.Dir, fill.Replace(c.want), argv...)
+	})
+}
+
+// onStore makes trials that get the runner of a shared store, and the values of the placeholders.
+func (b *bench) onStore(measure func(context.Context, *runner, *strings.Replacer) (sample, error)) func(stock) trial {
+	return func(s stock) trial {
+		return func(ctx context.Context) (sample, error) {
+			r, err := b.store(ctx, s)
+			if err != nil {
+				return sample{}, err
+			}
+			out := filepath.Join(b.dir, rand.Text())
+			defer os.RemoveAll(out)
+			fill, err := r.placeholders(ctx, out)
+			if err != nil {
+				return sample{}, err
+			}
+			return measure(ctx, r, fill)
+		}
 	}
 }
 

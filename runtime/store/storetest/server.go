@@ -20,24 +20,30 @@ import (
 // ErrNotInstalled says that this machine has no PostgreSQL server to start.
 var ErrNotInstalled = errors.New("PostgreSQL is not installed")
 
-// Server is a throw-away PostgreSQL on loopback. It never syncs to disk.
+// Server is a throw-away PostgreSQL on loopback.
 type Server struct {
 	// URL has a password in it, and stays the same across restarts.
 	URL string
 
 	programs, dir, port string
+	syncs               bool
 	// owner is set for root, whom PostgreSQL refuses.
 	owner   *syscall.Credential
 	process *exec.Cmd
 }
 
-// StartServer returns a server that is taking connections. End it with Close.
-func StartServer() (*Server, error) {
+// StartServer returns a server that is taking connections, and never syncs to disk. End it with Close.
+func StartServer() (*Server, error) { return startServer(false) }
+
+// StartSyncingServer is StartServer with PostgreSQL's own durability, for benchmarks.
+func StartSyncingServer() (*Server, error) { return startServer(true) }
+
+func startServer(syncs bool) (*Server, error) {
 	programs, err := findPrograms()
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{programs: programs}
+	s := &Server{programs: programs, syncs: syncs}
 	// Not in TMPDIR, which another user may be unable to reach.
 	if s.dir, err = os.MkdirTemp("/tmp", "ravi-postgres-"); err != nil {
 		return nil, err
@@ -110,7 +116,7 @@ func (s *Server) Start() error {
 		return err
 	}
 	defer log.Close()
-	process := s.command("postgres", "-F", "-h", "127.0.0.1", "-p", s.port, "-k", "", "-N", "300")
+	process := s.command("postgres", "-c", fmt.Sprint("fsync=", s.syncs), "-h", "127.0.0.1", "-p", s.port, "-k", "", "-N", "300")
 	process.Stderr = log
 	if err := process.Start(); err != nil {
 		return err
