@@ -46,7 +46,7 @@ func testMock() *Block {
 }
 
 func testRow() *Block {
-	return &Block{Type: "row", Label: "label", Doc: "Adds a row, read as `row.label`. A later block with the same label edits it, as a person would.", Attributes: []Attribute{
+	return &Block{Type: "row", Label: "label", Doc: "Adds a row, read as `row.label`, or edits the stored one that has the value of a unique field. A later block with the same label edits it, as a person would.", Attributes: []Attribute{
 		{Name: "base", Type: "reference", Doc: "The base. Only the first block needs it."},
 		{Name: "values", Type: "object", Names: Row | Clock, Doc: "The fields to set."},
 		{Name: "archive", Type: "bool", Doc: "In an edit, archives the row or brings it back."},

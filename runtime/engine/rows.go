@@ -128,6 +128,8 @@ func (t *Turn) announce(change *base.Change, run *store.Run) {
 		})
 		if e.wanted {
 			t.tx.AddEvent(&e.Event, false)
+		} else {
+			t.tx.ReturnEventID(e.ID)
 		}
 		if goesOut {
 			out := t.ownEvent(schema.BasesTopic, item.Data, run)

@@ -85,11 +85,11 @@ func (p *player) writeRow(spec *scenario.Row) error {
 				change, err := w.Update(table, p.tx.Row(known.id), base.Patch{Set: values, Archive: spec.Archive})
 				return []*base.Change{change}, err
 			}
-			row, change, err := w.Insert(table, values, schema.ConflictFail)
+			rows, changes, err := w.InsertAll(table, []expr.Value{values}, schema.ConflictUpdate)
 			if err == nil {
-				p.rows[spec.Label] = labelledRow{spec.Base, row.ID}
+				p.rows[spec.Label] = labelledRow{spec.Base, rows[0].ID}
 			}
-			return []*base.Change{change}, err
+			return changes, err
 		})
 	})
 	p.settle()

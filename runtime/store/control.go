@@ -58,6 +58,13 @@ func (tx *Tx) NewRowID() RowID {
 	return RowID(tx.Control.lastRow)
 }
 
+// ReturnEventID gives back the id of an event that was not kept, so that people see no gaps.
+func (tx *Tx) ReturnEventID(id EventID) {
+	if tx.Control.lastEvent == int64(id) {
+		tx.Control.lastEvent--
+	}
+}
+
 // NewEventID takes the next id of an event.
 func (tx *Tx) NewEventID() EventID {
 	tx.Control.lastEvent++
