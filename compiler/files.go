@@ -34,6 +34,16 @@ func IsRoutineFile(name string) bool {
 	return strings.HasSuffix(name, ".hcl") && !strings.HasSuffix(name, testSuffix) && !strings.HasPrefix(name, ".")
 }
 
+// IsTestFile reports whether a file of that base name holds tests.
+func IsTestFile(name string) bool {
+	return strings.HasSuffix(strings.ToLower(name), testSuffix) && !strings.HasPrefix(name, ".")
+}
+
+// ReadSource reads a source file, unless it is too large or not a regular file.
+func ReadSource(files fs.FS, name string) ([]byte, error) {
+	return readLimited(files, name, syntax.MaxFileSize)
+}
+
 // SourceFiles lists a project's routine files and test files, in path order.
 // Hidden files and folders are left out.
 func SourceFiles(files fs.FS) (routines, tests []string, err error) {
@@ -48,7 +58,7 @@ func SourceFiles(files fs.FS) (routines, tests []string, err error) {
 		case hidden || entry.IsDir():
 		case IsRoutineFile(entry.Name()):
 			routines = append(routines, name)
-		case strings.HasSuffix(strings.ToLower(name), testSuffix):
+		case IsTestFile(entry.Name()):
 			tests = append(tests, name)
 		}
 		return nil
@@ -75,7 +85,7 @@ func (u *unit) parse(names []string) []*hclsyntax.Body {
 	bodies := make([]*hclsyntax.Body, len(names))
 	findings := make([][]source.Finding, len(names))
 	inParallel(len(names), func(i int) {
-		raw, err := readLimited(u.files.fsys, names[i], syntax.MaxFileSize)
+		raw, err := ReadSource(u.files.fsys, names[i])
 		if err != nil {
 			findings[i] = []source.Finding{source.Error(syntax.Start(names[i]), err.Error(), "")}
 			return

@@ -34,7 +34,7 @@ func FormatAll(files fs.FS) (changed []File, sources *source.Map, findings []sou
 		return nil, sources, []source.Finding{source.Error(hcl.Range{}, "the project cannot be listed: "+err.Error(), "")}
 	}
 	for _, name := range append(routines, tests...) {
-		text, err := readLimited(files, name, syntax.MaxFileSize)
+		text, err := ReadSource(files, name)
 		if err != nil {
 			findings = append(findings, source.Error(syntax.Start(name), err.Error(), ""))
 		} else if formatted, refusals := Format(name, text); refusals != nil {

@@ -21,9 +21,14 @@ const MaxFileSize = 4 << 20
 // Clean returns text as it is parsed: no BOM, LF line ends, and composed
 // accents, as HCL has them in its own strings.
 func Clean(raw []byte) []byte {
+	return norm.NFC.Bytes(bytes.ReplaceAll(Decode(raw), []byte("\r\n"), []byte("\n")))
+}
+
+// Decode returns text as an editor shows it: in UTF-8, with no BOM.
+func Decode(raw []byte) []byte {
 	// These decoders replace what they cannot read, and never fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	return norm.NFC.Bytes(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+	return text
 }
 
 // File parses clean text. The body is nil where there are findings.

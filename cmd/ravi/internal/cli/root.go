@@ -48,7 +48,7 @@ ravi apply stores it in the state, and ravi serve runs what is stored.`,
 	add(groupReview, "Review and apply:", a.reviewCommands()...)
 	add(groupRun, "Run and watch:", a.runCommands()...)
 	add(groupManage, "Jobs and state:", a.manageCommands()...)
-	root.AddCommand(a.versionCommand(), a.completionCommand())
+	root.AddCommand(a.lspCommand(), a.versionCommand(), a.completionCommand())
 	setHelp(root)
 	return root
 }
