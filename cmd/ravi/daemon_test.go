@@ -18,7 +18,11 @@ import (
 func eachNATSRelease(t *testing.T, test func(*testing.T, *bustest.Server)) {
 	t.Run("2.10", func(t *testing.T) {
 		t.Parallel()
-		test(t, bustest.StartProgram(t, ravitest.Need(t, "nats-server-2.10")))
+		server := bustest.StartProgram(t, ravitest.NeedVariable(t, bustest.ProgramVariable))
+		if version := server.Connect().ConnectedServerVersion(); !strings.HasPrefix(version, "2.10.") {
+			t.Fatalf("%s names nats-server %s, not one of the 2.10 line", bustest.ProgramVariable, version)
+		}
+		test(t, server)
 	})
 	t.Run("current", func(t *testing.T) {
 		t.Parallel()

@@ -21,6 +21,10 @@ func TestMain(m *testing.M) { os.Exit(ravitest.Main(m)) }
 
 // TestScripts runs each terminal session in testdata/script.
 func TestScripts(t *testing.T) {
+	testdata, err := filepath.Abs("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
@@ -28,11 +32,12 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("RAVI_STATE", filepath.Join(env.WorkDir, ".state"))
 			env.Setenv("USER", "tester")
+			env.Setenv("TESTDATA", testdata)
 			env.Values[runnerKey{}] = &scriptRunner{t: env.T().(testing.TB)}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "await": await, "serve": serve, "halt": halt,
+			"exits": exits, "await": await, "keep": keep, "serve": serve, "halt": halt,
 		},
 	})
 }
@@ -62,6 +67,15 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Fatalf("its output never matched %s", args[0])
 		}
 	}
+}
+
+// keep NAME REGEXP sets a variable to what the expression's group matches in stdout.
+func keep(ts *testscript.TestScript, _ bool, args []string) {
+	match := regexp.MustCompile("(?m)" + args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("stdout does not match %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
 }
 
 type runnerKey struct{}

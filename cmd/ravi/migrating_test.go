@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -104,20 +102,12 @@ func TestImportedJobsFireOnTheSameEvents(t *testing.T) {
 
 func TestTheMigrationGuideRuns(t *testing.T) {
 	t.Parallel()
-	guide, err := os.ReadFile("../../docs/migrating.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	h := ravitest.New(t, nil)
 	standInUpstream(t, h, fmt.Sprintf(`cat '%s'/"$1".json`, filepath.Dir(daemonList(t, "cron"))))
 	h.Env = append(h.Env, "TZ=UTC")
 	var states []string
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(guide, -1) {
-		shell := exec.Command("sh", "-ec", string(block[1]))
-		shell.Dir, shell.Env = h.Dir, h.Env
-		if output, err := shell.CombinedOutput(); err != nil {
-			t.Fatalf("%s%v\n%s", block[1], err, output)
-		}
+	for _, script := range codeBlocks(t, "../../docs/migrating.md", "sh") {
+		runShell(t, h, script)
 		states = append(states, h.JSON("cron", "show", "Stock check").Get("job", "state").String())
 	}
 	if got := strings.Join(states, " "); !strings.HasPrefix(got, "shadow shadow active shadow") {

@@ -125,6 +125,19 @@ func TestWorkflowKeepsOneComment(t *testing.T) {
 	wantResult(t, r.step("Comment"), 0, "::warning::")
 }
 
+func TestWorkflowRunsTheTestsWithChaos(t *testing.T) {
+	t.Parallel()
+	r := newRepository(t)
+	const test = `test "ticks" {
+  advance { by = "2h" }
+  assert { condition = length(calls("a.tick.say")) == %d }
+}`
+	r.Write("my routines/a.test.hcl", fmt.Sprintf(test, 2))
+	wantResult(t, r.step("Test"), 0, "ok   ticks (histories: ")
+	r.Write("my routines/a.test.hcl", fmt.Sprintf(test, 3))
+	wantResult(t, r.step("Test"), 1, "FAIL ticks", "my routines/a.test.hcl:3: ")
+}
+
 func TestWorkflowReleasesTheBrakeForWhatWasReviewed(t *testing.T) {
 	t.Parallel()
 	r := newRepository(t)

@@ -63,9 +63,20 @@ func withoutResults(step *schema.Step) (*schema.Step, error) {
 		return nil, err
 	}
 	for _, e := range copied.Exprs() {
-		if e.Reads("step") {
-			*e = *expr.Literal(expr.Text("(known after an earlier step: " + e.String() + ")"))
-		}
+		spellOutResults(e)
 	}
 	return &copied, nil
+}
+
+// spellOutResults leaves the other members of an object or a list to be evaluated.
+func spellOutResults(e *expr.Expr) {
+	switch {
+	case !e.Reads("step"):
+	case e.Op == expr.OpObject || e.Op == expr.OpList:
+		for _, part := range e.Args {
+			spellOutResults(part)
+		}
+	default:
+		*e = *expr.Literal(expr.Text("(known after an earlier step: " + e.String() + ")"))
+	}
 }

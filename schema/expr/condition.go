@@ -142,10 +142,18 @@ func (e *Expr) valuesSeen(s *Scope) []string {
 			if daemonRefs[node] {
 				v = s.named(node.Name).daemonGet(node.Path...)
 			}
-			if line := fmt.Sprintf("%s is %s", node, v.Brief()); !slices.Contains(seen, line) {
+			if line := fmt.Sprintf("%s is %s", node, briefWithLength(v)); !slices.Contains(seen, line) {
 				seen = append(seen, line)
 			}
 		}
 	}
 	return seen
+}
+
+// briefWithLength also counts the items of a list that is too long to show whole.
+func briefWithLength(v Value) string {
+	if brief := v.Brief(); v.Kind() != KindList || strings.HasSuffix(brief, "]") {
+		return brief
+	}
+	return fmt.Sprintf("a list of %d: %s", v.countItems(), v.Brief())
 }

@@ -165,16 +165,18 @@ func writeRun(w io.Writer, r api.RunDetail) {
 		{"state", func(s api.Step) string { return string(s.State) }},
 		{"tries", func(s api.Step) string { return orDash(nonZero(s.Tries)) }},
 		{"took", func(s api.Step) string { return orDash(took(s.StartedAt, s.EndedAt)) }},
-		{"outcome", stepOutcome},
+		{"outcome", func(s api.Step) string { return stepOutcome(s, r.Shadow) }},
 	}...)
 }
 
-func stepOutcome(s api.Step) string {
+func stepOutcome(s api.Step, isShadow bool) string {
 	switch {
 	case s.Would.Exists():
 		return "would: " + s.Would.Raw()
 	case s.Error != "":
 		return s.Error
+	case isShadow:
+		return "would not run: its when is false"
 	case s.Kind == schema.HTTPStep && s.Code != 0:
 		return "status " + strconv.Itoa(s.Code)
 	}

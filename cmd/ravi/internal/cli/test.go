@@ -86,8 +86,12 @@ func (a *app) compileTests(dir string, o testOptions) ([]scenario.Test, error) {
 	defer root.Close()
 	suite, findings := compiler.CompileTests(files, options)
 	if len(findings) > 0 {
+		refusal := fault.New(fault.InvalidConfig, "the project or its tests do not compile")
+		if o.format == formatJUnit && !a.json {
+			return nil, fail(refusal, nil, func(w io.Writer) { _ = writeJUnit(w, placedIn(dir, asFailedTests(findings))) }) // w keeps its own error
+		}
 		review := &reviewed{Review: report.Review{Findings: findings, Sources: suite.Sources}, format: formatText, dir: dir}
-		return nil, a.printReview(review, fault.New(fault.InvalidConfig, "the project or its tests do not compile"))
+		return nil, a.printReview(review, refusal)
 	}
 	return suite.Tests, nil
 }

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"ravi/compiler/plan"
+	"ravi/compiler/source"
 	"ravi/runtime/sim"
+	"ravi/schema/scenario"
 )
 
 func writeTests(w io.Writer, played sim.Report) {
@@ -96,6 +98,18 @@ type junitCase struct {
 type junitFailure struct {
 	Message string `xml:"message,attr"`
 	Text    string `xml:",chardata"`
+}
+
+// asFailedTests gives compile errors the only shape that JUnit has for them.
+func asFailedTests(findings []source.Finding) sim.Report {
+	report := sim.Report{Failed: len(findings)}
+	for _, f := range findings {
+		place := scenario.Place{File: f.Range.Filename, Line: f.Range.Start.Line}
+		report.Tests = append(report.Tests, sim.Result{
+			Name: f.Message, Place: place, Failures: []sim.Failure{{Place: place, Message: strings.TrimSpace(f.Message + ". " + f.Fix)}},
+		})
+	}
+	return report
 }
 
 func writeJUnit(w io.Writer, played sim.Report) error {
