@@ -74,12 +74,3 @@ func commandRow(command *cobra.Command) string {
 	cell := strings.NewReplacer("|", `\|`).Replace
 	return fmt.Sprintf("| `%s` | %s | %s |\n", cell(use), cell(command.Short), strings.Join(flags, " "))
 }
-
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
