@@ -51,7 +51,7 @@ func TestImportedJobsListAsTheyDidInTheDaemon(t *testing.T) {
 				}
 				continue
 			}
-			for _, path := range strings.Fields(`enabled topic cooldownMs session message messageSource executionType agentId accountId replySource description
+			for path := range strings.FieldsSeq(`enabled topic cooldownMs session message messageSource executionType agentId accountId replySource description
 				shellCommand shellTimeoutMs shellEnvFile onError sessionTarget routing.sessionName routing.source
 				schedule.type schedule.cron schedule.timezone schedule.every schedule.at`) {
 				keys := strings.Split(path, ".")

@@ -17,8 +17,8 @@ import (
 
 func (a *app) cronCommand() *cobra.Command {
 	g := jobGroup{app: a, name: "cron", noun: "cron", kinds: []schema.JobKind{schema.Cron, schema.Sweep}, columns: []column[jobView]{
-		{"id", func(v jobView) string { return v.Description.ID }},
-		{"name", func(v jobView) string { return v.Description.Name }},
+		{"id", func(v jobView) string { return v.ID }},
+		{"name", func(v jobView) string { return v.Name }},
 		{"project", func(v jobView) string { return v.Project }},
 		{"kind", func(v jobView) string { return string(v.Kind) }},
 		{"state", func(v jobView) string { return string(v.State) }},
@@ -38,7 +38,7 @@ func (a *app) cronCommand() *cobra.Command {
 }
 
 func (g jobGroup) runNow(v jobView) error {
-	if _, err := call(g.app, api.RunNow, g.jobName(v.Description.ID)); err != nil {
+	if _, err := call(g.app, api.RunNow, g.jobName(v.ID)); err != nil {
 		return err
 	}
 	return g.report(v, true, jobWrite{Status: "triggered"})

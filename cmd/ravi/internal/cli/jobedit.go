@@ -35,13 +35,13 @@ type jobTarget struct {
 
 // report prints a write to a job.
 func (g jobGroup) report(v jobView, changed bool, result jobWrite) error {
-	result.Target, result.keyedJob = jobTarget{g.noun, v.Description.ID}, keyJob(v)
+	result.Target, result.keyedJob = jobTarget{g.noun, v.ID}, keyJob(v)
 	if changed {
 		result.ChangedCount = 1
 	}
 	g.warn(result.Warnings)
 	return g.print(result, func(w io.Writer) {
-		fmt.Fprintf(w, "%s %s (%s): %s\n", g.noun, v.Description.ID, printableLine(v.Description.Name), strings.ReplaceAll(result.Status, "_", " "))
+		fmt.Fprintf(w, "%s %s (%s): %s\n", g.noun, v.ID, printableLine(v.Name), strings.ReplaceAll(result.Status, "_", " "))
 	})
 }
 
@@ -141,16 +141,16 @@ func (g jobGroup) set(v jobView, args []string) (err error) {
 		return err
 	}
 	result.Warnings = warnings
-	return g.reportNow(v.Description.ID, changed, result)
+	return g.reportNow(v.ID, changed, result)
 }
 
 func (g jobGroup) disableCommand() *cobra.Command {
 	return g.onJob("disable JOB", "Pause a "+g.noun+"; the pause outlasts an apply", "", func(v jobView, _ []string) error {
-		outcome, err := call(g.app, api.Pause, api.PauseRequest{JobName: g.jobName(v.Description.ID), Paused: true})
+		outcome, err := call(g.app, api.Pause, api.PauseRequest{JobName: g.jobName(v.ID), Paused: true})
 		if err != nil {
 			return err
 		}
-		return g.reportNow(v.Description.ID, outcome.Changed, jobWrite{Status: "disabled"})
+		return g.reportNow(v.ID, outcome.Changed, jobWrite{Status: "disabled"})
 	})
 }
 
@@ -166,11 +166,11 @@ func (g jobGroup) enableCommand() *cobra.Command {
 				return err
 			}
 		}
-		outcome, err := call(g.app, api.Pause, api.PauseRequest{JobName: g.jobName(v.Description.ID)})
+		outcome, err := call(g.app, api.Pause, api.PauseRequest{JobName: g.jobName(v.ID)})
 		if err != nil {
 			return err
 		}
-		return g.reportNow(v.Description.ID, edited || outcome.Changed, result)
+		return g.reportNow(v.ID, edited || outcome.Changed, result)
 	})
 }
 
@@ -186,7 +186,7 @@ func (g jobGroup) braked(verb, short, effect string, run func(jobView) error) *c
 	var execute bool
 	command := g.onJob(verb+" JOB", short, " --execute", func(v jobView, _ []string) error {
 		if !execute {
-			return brake(effect, jobPlan{verb, jobTarget{g.noun, v.Description.ID}, keyJob(v)}, v.write)
+			return brake(effect, jobPlan{verb, jobTarget{g.noun, v.ID}, keyJob(v)}, v.write)
 		}
 		return run(v)
 	})

@@ -198,7 +198,7 @@ func (g jobGroup) show(name string, count int, from string) error {
 }
 
 func (g jobGroup) comingTicks(v jobView, count int, from string) ([]time.Time, error) {
-	request := api.ShowJobRequest{JobName: g.jobName(v.Description.ID), Next: count}
+	request := api.ShowJobRequest{JobName: g.jobName(v.ID), Next: count}
 	zone, err := schedule.Zone(v.Spec.Timezone)
 	if err == nil && from != "" {
 		request.From, err = schedule.ParseAt(from, zone)

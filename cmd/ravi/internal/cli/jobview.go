@@ -33,7 +33,7 @@ func viewOfJob(job api.Job) jobView {
 		Description: daemonjob.Describe(job.Spec), Job: job, RuntimeState: "active", FireCount: job.Counters.Runs,
 		CreatedAt: epoch(job.AddedAt), UpdatedAt: epoch(job.ChangedAt),
 	}
-	v.Description.ID = job.ID
+	v.ID = job.ID
 	if v.Enabled = v.Enabled && job.State != api.JobPaused; !v.Enabled {
 		v.RuntimeState = "disabled"
 	} else {

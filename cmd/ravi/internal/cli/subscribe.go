@@ -95,9 +95,9 @@ func (o subscribeOptions) describe(base, filter string, byAgent bool) daemonjob.
 func (s subscribed) write(w io.Writer) {
 	fmt.Fprintf(w, "Changes to %s go out on %s.\nFilter: %s\n", printableLine(s.Base.Name), schema.BasesTopic, printableLine(s.Filter))
 	if t := s.Trigger; t != nil && t.Enabled {
-		fmt.Fprintf(w, "Trigger %s hears them.\n", t.Description.ID)
+		fmt.Fprintf(w, "Trigger %s hears them.\n", t.ID)
 	} else if t != nil {
-		fmt.Fprintf(w, "Their trigger is off until a person runs: ravi triggers enable %s\n", t.Description.ID)
+		fmt.Fprintf(w, "Their trigger is off until a person runs: ravi triggers enable %s\n", t.ID)
 	}
 }
 

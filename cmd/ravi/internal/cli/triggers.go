@@ -15,8 +15,8 @@ import (
 
 func (a *app) triggers() jobGroup {
 	return jobGroup{app: a, name: "triggers", noun: "trigger", kinds: []schema.JobKind{schema.Trigger}, columns: []column[jobView]{
-		{"id", func(v jobView) string { return v.Description.ID }},
-		{"name", func(v jobView) string { return v.Description.Name }},
+		{"id", func(v jobView) string { return v.ID }},
+		{"name", func(v jobView) string { return v.Name }},
 		{"project", func(v jobView) string { return v.Project }},
 		{"state", func(v jobView) string { return string(v.State) }},
 		{"wakes on", func(v jobView) string { return cmp.Or(v.Spec.Topic, schema.BaseAddress(v.Spec.Base)) }},
@@ -76,7 +76,7 @@ func (g jobGroup) testTrigger(v jobView) error {
 		expr.Member{Key: "message", Value: expr.Text("Test event fired via CLI")},
 		expr.Member{Key: "timestamp", Value: expr.Text(api.WallClock().UTC().Format(time.RFC3339))},
 	)
-	outcome, err := call(g.app, api.TestTrigger, api.TestRequest{Job: v.Description.ID, Data: []byte(data.Raw())})
+	outcome, err := call(g.app, api.TestTrigger, api.TestRequest{Job: v.ID, Data: []byte(data.Raw())})
 	if err != nil {
 		return err
 	}
