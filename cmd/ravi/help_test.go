@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -121,6 +122,8 @@ func runExample(t *testing.T, h *ravitest.Home, line string) {
 	switch {
 	case strings.HasPrefix(line, "ravi serve"):
 		serveAndStop(t, shellCommand(h, "exec "+line))
+	case strings.HasPrefix(line, "ravi lsp"):
+		greetAndHangUp(t, shellCommand(h, "exec "+line))
 	default:
 		shell(t, h, line)
 	}
@@ -145,6 +148,24 @@ func serveAndStop(t *testing.T, command *exec.Cmd) {
 	runner := ravitest.Start(t, command)
 	runner.AwaitLog("ready")
 	if code := runner.Stop(); code != 0 {
+		t.Errorf("%s exited %d", command, code)
+	}
+}
+
+// greetAndHangUp is the least that an editor does with a language server.
+func greetAndHangUp(t *testing.T, command *exec.Cmd) {
+	t.Helper()
+	const hello = `{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}`
+	editor, err := command.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := ravitest.Start(t, command)
+	fmt.Fprintf(editor, "Content-Length: %d\r\n\r\n%s", len(hello), hello)
+	server.AwaitLog("capabilities")
+	editor.Close()
+	ravitest.Await(t, "the server's end", "true", func() string { return fmt.Sprint(server.HasExited()) })
+	if code := server.Stop(); code != 0 {
 		t.Errorf("%s exited %d", command, code)
 	}
 }
