@@ -65,8 +65,8 @@ func TestLSPInNeovim(t *testing.T) {
 			home := editedProject(t, c.save)
 			home.Write("../init.lua", setUp)
 			command := exec.CommandContext(t.Context(), nvim, "--headless", "-n", "-i", "NONE", "-u", "../init.lua", "-l", session)
-			command.Dir = home.Dir
-			command.Env = append(home.Env, "ENCODING="+c.encoding, fmt.Sprint("PATIENCE_MS=", ravitest.Patience.Milliseconds()))
+			command.Dir, command.Env = home.Dir, home.Env
+			command.Env = append(command.Env, "ENCODING="+c.encoding, fmt.Sprint("PATIENCE_MS=", ravitest.Patience.Milliseconds()))
 			if output, err := command.CombinedOutput(); err != nil || !strings.Contains(string(output), "done\n") {
 				t.Fatalf("%v\n%s", err, output)
 			}
@@ -84,11 +84,14 @@ type editor struct {
 	server  *exec.Cmd
 	conn    jsonrpc2.Conn
 	reports chan *protocol.PublishDiagnosticsParams
+	// watched gets what the server asks to be told of.
+	watched chan string
 	version int32
 }
 
 func startEditor(t testing.TB, home *ravitest.Home, args ...string) *editor {
-	e := &editor{t: t, home: home, server: home.Command(append([]string{"lsp"}, args...)...), reports: make(chan *protocol.PublishDiagnosticsParams, 1000)}
+	e := &editor{t: t, home: home, server: home.Command(append([]string{"lsp"}, args...)...),
+		reports: make(chan *protocol.PublishDiagnosticsParams, 1000), watched: make(chan string, 1)}
 	in, err := e.server.StdinPipe()
 	check(t, err)
 	out, err := e.server.StdoutPipe()
@@ -104,6 +107,9 @@ func startEditor(t testing.TB, home *ravitest.Home, args ...string) *editor {
 		io.WriteCloser
 	}{out, in}))
 	e.conn.Go(t.Context(), func(_ context.Context, request *jsonrpc2.Request) (any, error) {
+		if request.Method() == protocol.MethodClientRegisterCapability {
+			e.watched <- string(request.Params())
+		}
 		if request.Method() != protocol.MethodTextDocumentPublishDiagnostics {
 			return nil, nil
 		}
@@ -112,7 +118,10 @@ func startEditor(t testing.TB, home *ravitest.Home, args ...string) *editor {
 		e.reports <- &report
 		return nil, err
 	})
-	check(t, e.call(protocol.MethodInitialize, &protocol.InitializeParams{}, &protocol.InitializeResult{}))
+	can := protocol.ClientCapabilities{Workspace: &protocol.WorkspaceClientCapabilities{
+		DidChangeWatchedFiles: &protocol.DidChangeWatchedFilesClientCapabilities{DynamicRegistration: new(true)}}}
+	check(t, e.call(protocol.MethodInitialize, &protocol.InitializeParams{Capabilities: can}, &protocol.InitializeResult{}))
+	e.notify(protocol.MethodInitialized, &protocol.InitializedParams{})
 	return e
 }
 
@@ -206,6 +215,14 @@ func TestLSPFollowsTheDisk(t *testing.T) {
 	e.await("a.hcl")
 	e.notify(protocol.MethodTextDocumentDidClose, &protocol.DidCloseTextDocumentParams{TextDocument: e.document("a.hcl")})
 	e.await("a.hcl", "0:0 compile")
+	select {
+	case watched := <-e.watched:
+		if !strings.Contains(watched, `"globPattern":"**/*"`) {
+			t.Errorf("the server watches %s", watched)
+		}
+	case <-time.After(ravitest.Patience):
+		t.Fatal("the server never asked to hear of changes on disk")
+	}
 	check(t, os.Remove(filepath.Join(home.Dir, "a.hcl")))
 	e.notify(protocol.MethodWorkspaceDidChangeWatchedFiles, &protocol.DidChangeWatchedFilesParams{
 		Changes: []protocol.FileEvent{{URI: e.document("a.hcl").URI, Type: protocol.FileChangeTypeDeleted}}})

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -53,21 +54,26 @@ func (f *file) wordAt(offset int) span {
 	return span{len(strings.TrimRightFunc(f.clean[:offset], isNameCharacter)), len(f.clean) - len(strings.TrimLeftFunc(f.clean[offset:], isNameCharacter))}
 }
 
+// pattern compiles at its first use, so that ravi's other commands do not start slower.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
 const namePattern = `[\pL\pM\pN_-]+`
 
 var (
-	pathAtEnd   = regexp.MustCompile(namePattern + `(\.` + namePattern + `|\.\*|\[[^\]]*\]|\([^()]*\))*$`)
-	pathSegment = regexp.MustCompile(`\([^()]*\)|\[[^\]]*\]|\*|` + namePattern)
+	pathAtEnd   = pattern(namePattern + `(\.` + namePattern + `|\.\*|\[[^\]]*\]|\([^()]*\))*$`)
+	pathSegment = pattern(`\([^()]*\)|\[[^\]]*\]|\*|` + namePattern)
 	// daemonPath ends where the daemon's {{data.a.b}} has got to, and filterPath where a filter of its syntax has.
-	daemonPath = regexp.MustCompile(`\{\{\s*data\.[\pL\pM\pN_.-]*$`)
-	filterPath = regexp.MustCompile(`\bdata\.[\pL\pM\pN_.-]*$`)
-	comparison = regexp.MustCompile(`\s*[=!]=\s*"?$`)
+	daemonPath = pattern(`\{\{\s*data\.[\pL\pM\pN_.-]*$`)
+	filterPath = pattern(`\bdata\.[\pL\pM\pN_.-]*$`)
+	comparison = pattern(`\s*[=!]=\s*"?$`)
 )
 
 // pathEnding returns the names of the path that a text ends with. A call's
 // arguments count as one, with their brackets.
 func pathEnding(text string) []string {
-	path := pathSegment.FindAllString(pathAtEnd.FindString(text), -1)
+	path := pathSegment().FindAllString(pathAtEnd().FindString(text), -1)
 	for i := range path {
 		path[i] = strings.Trim(path[i], `[]"`)
 	}
@@ -141,17 +147,17 @@ func (c *cursor) enterValue(a *attribute, offset int) {
 		if c.path = pathEnding(parent); c.path == nil {
 			c.role = inNothing
 		}
-	} else if operator := comparison.FindString(lead); operator != "" {
+	} else if operator := comparison().FindString(lead); operator != "" {
 		c.compared = pathEnding(strings.TrimSuffix(lead, operator))
 	}
 }
 
 func (c *cursor) enterText(quote token, offset int) {
 	f := c.block.file
-	if lead := f.before(c.word.start); daemonPath.MatchString(lead) || c.attribute.name == "filter" && quote == c.attribute.value[0] && filterPath.MatchString(lead) {
+	if lead := f.before(c.word.start); daemonPath().MatchString(lead) || c.attribute.name == "filter" && quote == c.attribute.value[0] && filterPath().MatchString(lead) {
 		return
 	}
-	if quote.kind == hclsyntax.TokenOHeredoc {
+	if quote.kind == hclsyntax.TokenOHeredoc || !f.line(offset).holds(quote.end) {
 		c.role = inNothing
 		return
 	}

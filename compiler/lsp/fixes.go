@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -57,7 +56,7 @@ func headed(at place) *block {
 func quote(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
 
 func sweepFixes(trigger *block) []fix {
-	if trigger == nil || trigger.body.end == len(trigger.file.clean) {
+	if trigger == nil {
 		return nil
 	}
 	label := "drain"
@@ -73,7 +72,7 @@ func sweepFixes(trigger *block) []fix {
 		head += "  on_error = " + target + "\n"
 	}
 	add := func(title, rest string) fix {
-		end, indent := trigger.body.end+1, trigger.file.indent(trigger.kindAt.start)
+		end, indent := trigger.file.line(trigger.body.end).end, trigger.file.indent(trigger.kindAt.start)
 		text := strings.ReplaceAll("\n"+head+rest+"}", "\n", "\n"+indent)
 		return fix{title, place{trigger.file, span{end, end}}, "\n" + strings.ReplaceAll(text, "\n"+indent+"\n", "\n\n")}
 	}
@@ -150,12 +149,12 @@ func set(b *block, title, name, value string) fix {
 	return fix{title, place{f, span{end, end}}, line}
 }
 
-var anyName = regexp.MustCompile(namePattern)
+var anyName = pattern(namePattern)
 
 // spellingFixes offers the nearest names for the first word at a place that is not among those it could be.
 func (v *view) spellingFixes(at place) []fix {
 	const mostWords = 20
-	for _, word := range anyName.FindAllStringIndex(at.file.slice(at.span), mostWords) {
+	for _, word := range anyName().FindAllStringIndex(at.file.slice(at.span), mostWords) {
 		c := at.file.cursorAt(at.start + word[0])
 		var names []string
 		for _, s := range v.symbolsAt(c) {

@@ -66,9 +66,9 @@ func (v *view) ticksOf(job *block, compiled *schema.Job, now time.Time) string {
 	if timed.Every > 0 {
 		text += ", if applied now"
 	}
-	text += ":"
+	rows := []string{text + ":"}
 	for _, tick := range next {
-		text += "\n  " + tick.Format("Mon 2006-01-02 15:04:05 -07:00")
+		rows = append(rows, "  "+tick.Format("Mon 2006-01-02 15:04:05 -07:00"))
 	}
-	return text
+	return lines(rows...)
 }

@@ -166,6 +166,7 @@ func (o *outliner) block(parent *block, kind token) *block {
 		label := o.take()
 		if label.kind == hclsyntax.TokenOQuote {
 			label.span = o.quoted(label)
+			label.end = min(label.end, o.file.line(label.start).end)
 		}
 		if b.labelAt == b.kindAt {
 			b.label, b.labelAt = o.file.slice(label.span), label.span

@@ -111,7 +111,7 @@ func (p *project) compile(config Config, open buffers, last *project) error {
 	}
 	maps.Copy(p.jobs, jobsByName(compiled.Manifest))
 	findings = append(findings, lint.Run(lint.Input{Bundle: compiled.Bundle, Sources: compiled.Sources, Broken: compiled.Broken})...)
-	p.findings = append(findings, testFindings(folder, options, findings)...)
+	p.findings = slices.Concat(findings, testFindings(folder, options, findings))
 
 	for _, variables := range options.VarFiles {
 		path := p.pathOf(variables.Name)
