@@ -20,7 +20,7 @@ func TestDamagedText(t *testing.T) {
 		t.Fatal("there are no examples: ", err)
 	}
 	scraps := []string{"", `"`, "{", "}", "[", "(", "${", "%{", "<<E\n", "\n", "\r", "\r\n", ".", "=", "#", "/*", "😀", "e\u0301", bom,
-		"step.", "row.", "data.", "rows[0].", "\ntrigger \"t\" {", "\ncron {\nat = ", "\nfield \"f\""}
+		"step.", "row.", "data.", "rows[0].", "\ntrigger \"t\" {", "\ncron {\nat = ", "\nfield \"f\"", "\nbase = ", "\nview = \""}
 	rapid.Check(t, func(t *rapid.T) {
 		path := rapid.SampledFrom(paths).Draw(t, "path")
 		content, err := os.ReadFile(path)

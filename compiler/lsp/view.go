@@ -36,7 +36,7 @@ func (b *block) job() *block {
 }
 
 func (v *view) instances(job *block) []*schema.Job {
-	if job == nil {
+	if job == nil || job.parent == nil {
 		return nil
 	}
 	return v.compiled[jobName{job.parent.label, job.label}]
