@@ -12,7 +12,8 @@ RUN apt-get update \
  && apt-get install -y --no-install-recommends ca-certificates \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --user-group --create-home ravi \
- && install -d -m 0700 -o ravi -g ravi /var/lib/ravi
+ && install -d -m 0700 -o ravi -g ravi /var/lib/ravi \
+ && mkdir -p /run/secrets
 COPY --from=build /src/bin/ravi /usr/local/bin/ravi
 USER 10001:10001
 WORKDIR /home/ravi

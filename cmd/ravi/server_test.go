@@ -201,3 +201,19 @@ func TestMetricsNeedATokenAndHaveAllThatTheDocsName(t *testing.T) {
 		}
 	}
 }
+
+func TestACollectedLogHoldsNoSignInLink(t *testing.T) {
+	t.Parallel()
+	asJSON, inJournal := ravitest.New(t, nil), ravitest.New(t, nil)
+	inJournal.Env = append(inJournal.Env, "JOURNAL_STREAM=8:1234")
+	for _, r := range []*ravitest.Runner{asJSON.Serve("--log-format", "json"), inJournal.Serve()} {
+		if strings.Contains(r.Log(), "signin") {
+			t.Error(r.Log())
+		}
+	}
+}
+
+func TestAMissingSecretsDirectoryIsRefused(t *testing.T) {
+	t.Parallel()
+	wantResult(t, ravitest.New(t, nil).Try("", "serve", "--secrets-dir", "nowhere"), 2, "--secrets-dir", "nowhere")
+}

@@ -73,8 +73,11 @@ func (a *app) serve(ctx context.Context, o serveOptions) error {
 	if err != nil {
 		return err
 	}
-	if link := r.SignInLink(api.Owner(a.person()).Actor.ID); link != "" {
-		config.Logger.Info("open the web page", "link", link)
+	// A link lets its reader operate, so it stays out of logs that are collected for others.
+	if o.logFormat == "text" && a.env("JOURNAL_STREAM") == "" {
+		if link := r.SignInLink(api.Owner(a.person()).Actor.ID); link != "" {
+			config.Logger.Info("open the web page", "link", link)
+		}
 	}
 	config.Logger.Info("ready", "state", store.Describe(config.State), "nats", r.Info().NATS, "url", cmp.Or(r.Info().URL, runner.ListenOff))
 	o.project.follow(ctx, r.Service())
@@ -99,6 +102,11 @@ func (a *app) runnerConfig(o serveOptions) (config runner.Config, err error) {
 		return config, usage("--retain must be longer than nothing")
 	case o.NATSCreds != "" && o.NATS == "":
 		return config, usage("--nats-creds is for the server that --nats names")
+	}
+	if o.SecretsDir != "" {
+		if _, err := os.Stat(o.SecretsDir + "/."); err != nil {
+			return config, usage("--secrets-dir: %v", err)
+		}
 	}
 	config = o.Config
 	config.Flow = graph.Of
