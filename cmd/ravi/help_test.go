@@ -121,25 +121,11 @@ func runExample(t *testing.T, h *ravitest.Home, line string) {
 	t.Helper()
 	switch {
 	case strings.HasPrefix(line, "ravi serve"):
-		serveAndStop(t, shellCommand(h, "exec "+line))
+		serveAndStop(t, h.Shell("exec "+line))
 	case strings.HasPrefix(line, "ravi lsp"):
-		greetAndHangUp(t, shellCommand(h, "exec "+line))
+		greetAndHangUp(t, h.Shell("exec "+line))
 	default:
-		shell(t, h, line)
-	}
-}
-
-func shellCommand(h *ravitest.Home, line string) *exec.Cmd {
-	command := exec.Command("sh", "-c", line)
-	command.Dir, command.Env = h.Dir, h.Env
-	return command
-}
-
-// shell runs a line that must succeed.
-func shell(t *testing.T, h *ravitest.Home, line string) {
-	t.Helper()
-	if out, err := shellCommand(h, line).CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", line, err, out)
+		h.RunShell(line)
 	}
 }
 

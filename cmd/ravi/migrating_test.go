@@ -107,7 +107,7 @@ func TestTheMigrationGuideRuns(t *testing.T) {
 	h.Env = append(h.Env, "TZ=UTC")
 	var states []string
 	for _, script := range codeBlocks(t, "../../docs/migrating.md", "sh") {
-		runShell(t, h, script)
+		h.RunShell(script)
 		states = append(states, h.JSON("cron", "show", "Stock check").Get("job", "state").String())
 	}
 	if got := strings.Join(states, " "); !strings.HasPrefix(got, "shadow shadow active shadow") {

@@ -92,7 +92,7 @@ func TestUnitsCommandServes(t *testing.T) {
 	h := ravitest.New(t, nil)
 	h.Env = append(h.Env, "SERVE_FLAGS="+settings(t, "packaging/ravi.env", "#SERVE_FLAGS=")[0]+" --listen 127.0.0.1:0")
 	line := strings.NewReplacer("/usr/bin/", "exec ", "/etc/ravi/secrets", t.TempDir()).Replace(settings(t, unitFile, "ExecStart=")[0])
-	serveAndStop(t, shellCommand(h, line))
+	serveAndStop(t, h.Shell(line))
 }
 
 func TestImagesCommandServes(t *testing.T) {
@@ -106,7 +106,7 @@ func TestImagesCommandServes(t *testing.T) {
 		argv = append(argv, words...)
 	}
 	argv[slices.Index(argv, "--secrets-dir")+1] = t.TempDir()
-	serveAndStop(t, shellCommand(ravitest.New(t, nil), "exec "+strings.Join(argv, " ")+" --listen 127.0.0.1:0"))
+	serveAndStop(t, ravitest.New(t, nil).Shell("exec "+strings.Join(argv, " ")+" --listen 127.0.0.1:0"))
 }
 
 func TestImageIsBuiltWithTheModulesGo(t *testing.T) {
@@ -122,9 +122,9 @@ func TestHooksPassGoodProjectAndStopBrokenOne(t *testing.T) {
 	for _, entry := range settings(t, ".pre-commit-hooks.yaml", "entry: ") {
 		h := ravitest.New(t, nil)
 		h.Run("init")
-		shell(t, h, entry)
+		h.RunShell(entry)
 		h.Write("routines/more.hcl", "routine {")
-		if out, err := shellCommand(h, entry).CombinedOutput(); err == nil || !strings.Contains(string(out), "more.hcl:1") {
+		if out, err := h.Shell(entry).CombinedOutput(); err == nil || !strings.Contains(string(out), "more.hcl:1") {
 			t.Errorf("%s: %v\n%s", entry, err, out)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -31,24 +30,12 @@ func codeBlocks(t *testing.T, page, language string) (blocks []string) {
 	return blocks
 }
 
-// runShell runs a script in a home, and fails the test at its first failing command.
-func runShell(t *testing.T, h *ravitest.Home, script string) string {
-	t.Helper()
-	shell := exec.Command("sh", "-ec", script)
-	shell.Dir, shell.Env = h.Dir, h.Env
-	output, err := shell.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s%v\n%s", script, err, output)
-	}
-	return string(output)
-}
-
 func TestTheTestingPageRuns(t *testing.T) {
 	t.Parallel()
 	const page = "../../docs/testing.md"
 	files, scripts, outputs := codeBlocks(t, page, "hcl"), codeBlocks(t, page, "sh"), codeBlocks(t, page, "text")
 	h := ravitest.New(t, map[string]string{"main.hcl": files[0], "main.test.hcl": files[1]})
-	runShell(t, h, "ravi fmt --check; ravi validate --strict\n"+scripts[0])
+	h.RunShell("ravi fmt --check; ravi validate --strict\n" + scripts[0])
 
 	h.Write("main.hcl", strings.Replace(files[0], "idempotency_key = data.order", `idempotency_key = "${data.order}:${now}"`, 1))
 	wantResult(t, h.Try("", "test", "--chaos"), 1, outputs[0])
@@ -57,9 +44,9 @@ func TestTheTestingPageRuns(t *testing.T) {
 	defer warehouse.Close()
 	h.Write("main.hcl", strings.NewReplacer(`routine "orders" {`, "routine \"orders\" {\nmode = \"shadow\"", "https://warehouse.example.com", warehouse.URL).Replace(files[0]))
 	h.Serve("--apply", ".")
-	wantResult(t, ravitest.Result{Stdout: runShell(t, h, scripts[1])}, 0, "would stop firing on 1 event (1 before, 0 now)")
+	wantResult(t, ravitest.Result{Stdout: h.RunShell(scripts[1])}, 0, "would stop firing on 1 event (1 before, 0 now)")
 	awaitIdle(t, h)
-	wantResult(t, ravitest.Result{Stdout: runShell(t, h, scripts[2])}, 0, "succeeded (shadow)", `would: {"url":"`+warehouse.URL+`/parcels","method":"POST","body":{"order":"A2"}}`)
+	wantResult(t, ravitest.Result{Stdout: h.RunShell(scripts[2])}, 0, "succeeded (shadow)", `would: {"url":"`+warehouse.URL+`/parcels","method":"POST","body":{"order":"A2"}}`)
 }
 
 func TestTheBasesPageRuns(t *testing.T) {
@@ -67,7 +54,7 @@ func TestTheBasesPageRuns(t *testing.T) {
 	const page = "../../docs/bases.md"
 	h := ravitest.New(t, map[string]string{"main.hcl": `project "library" {}` + "\n" + codeBlocks(t, page, "hcl")[0]})
 	h.Run("apply")
-	output := runShell(t, h, strings.Join(codeBlocks(t, page, "sh"), ""))
+	output := h.RunShell(strings.Join(codeBlocks(t, page, "sh"), ""))
 	wantResult(t, ravitest.Result{Stdout: output}, 0, "restored", "0 created, 0 updated, 1 unchanged")
 }
 
@@ -77,7 +64,7 @@ func TestTheExamplesCommandsRun(t *testing.T) {
 	if err := os.CopyFS(filepath.Join(index.Dir, "examples"), os.DirFS("../../examples")); err != nil {
 		t.Fatal(err)
 	}
-	wantResult(t, ravitest.Result{Stdout: runShell(t, index, codeBlocks(t, "../../examples/README.md", "sh")[0])}, 0, "No errors", "/srv/shop", "to create")
+	wantResult(t, ravitest.Result{Stdout: index.RunShell(codeBlocks(t, "../../examples/README.md", "sh")[0])}, 0, "No errors", "/srv/shop", "to create")
 
 	pages, err := filepath.Glob("../../examples/*/README.md")
 	if err != nil || len(pages) == 0 {
@@ -89,7 +76,7 @@ func TestTheExamplesCommandsRun(t *testing.T) {
 		h.Run("apply", filepath.Join(index.Dir, "examples", filepath.Base(filepath.Dir(page))))
 		for _, script := range codeBlocks(t, page, "sh") {
 			if strings.HasPrefix(script, "ravi ") {
-				runShell(t, h, script)
+				h.RunShell(script)
 			}
 		}
 	}

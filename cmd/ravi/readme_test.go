@@ -16,7 +16,7 @@ func TestTheReadmeRuns(t *testing.T) {
 	t.Parallel()
 	h := ravitest.New(t, nil)
 	before, _, serves := strings.Cut(codeBlocks(t, checkout+"/README.md", "sh")[1], "ravi serve")
-	if runShell(t, h, before); !serves {
+	if h.RunShell(before); !serves {
 		t.Fatal("the second block no longer ends in ravi serve")
 	}
 	h.Serve()

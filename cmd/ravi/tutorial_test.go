@@ -1,8 +1,6 @@
 package main_test
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -14,21 +12,14 @@ import (
 // TestTheTutorialRuns types each block of commands, and looks for the lines shown under it.
 func TestTheTutorialRuns(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/tutorial.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	h := ravitest.New(t, nil)
-	for i, block := range regexp.MustCompile("(?s)```sh\n(.*?)```(?:\n\n```text\n(.*?)```)?").FindAllStringSubmatch(string(page), -1) {
+	for i, block := range regexp.MustCompile("(?s)```sh\n(.*?)```(?:\n\n```text\n(.*?)```)?").FindAllStringSubmatch(readFile(t, checkout+"/docs/tutorial.md"), -1) {
 		typed, shown := block[1], block[2]
-		shell := exec.Command("sh", "-ec", typed)
-		shell.Dir, shell.Env = h.Dir, h.Env
 		if strings.HasPrefix(typed, "ravi serve") {
-			shell.Args[2] = "exec " + typed
-			ravitest.Start(t, shell).AwaitLog("ready")
+			ravitest.Start(t, h.Shell("exec "+typed)).AwaitLog("ready")
 			continue
 		}
-		output, err := shell.CombinedOutput()
+		output, err := h.Shell(typed).CombinedOutput()
 		if (err != nil) != strings.Contains(shown, "error:") {
 			t.Fatalf("%s%v\n%s", typed, err, output)
 		}

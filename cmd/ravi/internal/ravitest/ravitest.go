@@ -103,6 +103,23 @@ func (h *Home) Command(args ...string) *exec.Cmd {
 	return command
 }
 
+// Shell returns a script that has not started. It ends at its first failing command.
+func (h *Home) Shell(script string) *exec.Cmd {
+	command := exec.Command("sh", "-ec", script)
+	command.Dir, command.Env = h.Dir, h.Env
+	return command
+}
+
+// RunShell returns all that a script prints, and fails the test unless it succeeds.
+func (h *Home) RunShell(script string) string {
+	h.t.Helper()
+	output, err := h.Shell(script).CombinedOutput()
+	if err != nil {
+		h.t.Fatalf("%s: %v\n%s", script, err, output)
+	}
+	return string(output)
+}
+
 // Result is how a command ended.
 type Result struct {
 	Code           int
