@@ -14,7 +14,7 @@ import (
 const (
 	// ServerVariable holds the URL of a server that all tests share. It must have a query.
 	ServerVariable = "RAVI_TEST_POSTGRES"
-	// StoreVariable, set to "postgres", makes New use PostgreSQL.
+	// StoreVariable makes New use PostgreSQL when it is "postgres".
 	StoreVariable = "RAVI_TEST_STORE"
 )
 
