@@ -164,6 +164,7 @@ func TestOnlyTheDefaultAddressGivesWay(t *testing.T) {
 func TestMetricsNeedATokenAndHaveAllThatTheDocsName(t *testing.T) {
 	t.Parallel()
 	h := ravitest.New(t, map[string]string{"main.hcl": lenient(remoteProject), "go.sh": "#!/bin/sh\n"})
+	h.Write("secrets/OTHER", "x")
 	h.Serve("--apply", ".", "--secrets-dir", "secrets", "--listen", "127.0.0.1:0")
 	url, token := listenerOf(h), strings.TrimSpace(h.Run("tokens", "add", "prometheus"))
 	for path, want := range map[string]int{"/healthz": 200, "/metrics": 401, "/v1/status": 401} {

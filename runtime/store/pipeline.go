@@ -142,11 +142,15 @@ func (s statement) ExecContext(ctx context.Context, args []driver.NamedValue) (d
 func (s statement) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
 	found := &answer{}
 	s.hold(s.query, args).Query(func(rows pgx.Rows) (err error) {
-		found.columns = make([]string, len(rows.FieldDescriptions()))
 		found.rows, err = pgx.CollectRows(rows, pgx.CollectableRow.Values)
 		return err
 	})
-	return found, s.send(ctx)
+	err := s.send(ctx)
+	// Counted from a row: pgx panics when asked for the fields of a query that failed.
+	if len(found.rows) > 0 {
+		found.columns = make([]string, len(found.rows[0]))
+	}
+	return found, err
 }
 
 // heldResult sends its write when it is asked how that went.

@@ -184,6 +184,29 @@ func TestIdleConnectionsOutliveARestart(t *testing.T) {
 	})
 }
 
+func TestServerThatDiesInATransactionFailsOnlyThat(t *testing.T) {
+	t.Parallel()
+	server := storetest.OwnServer(t)
+	s := openAt(t, server.URL)
+	for _, use := range []func(*store.Tx){
+		func(tx *store.Tx) { tx.Runners() },
+		func(tx *store.Tx) { tx.Release("a", 1) },
+		func(tx *store.Tx) { tx.Lock("a", 1, 0); tx.Holder("a") },
+	} {
+		err := s.Write(t.Context(), func(tx *store.Tx) error {
+			use(tx)
+			server.Stop()
+			use(tx)
+			return nil
+		})
+		if _, failed := errors.AsType[*store.Failure](err); !failed {
+			t.Errorf("the write gave %v", err)
+		}
+		must(t, server.Start())
+		write(t, s, use)
+	}
+}
+
 func TestCopyKeepsEveryValueAndRefusesATargetInUse(t *testing.T) {
 	t.Parallel()
 	source, target := openAt(t, t.TempDir()), openAt(t, storetest.PostgresURL(t))

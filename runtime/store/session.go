@@ -31,3 +31,10 @@ func (s *session) close() {
 	_ = s.conn.Raw(func(any) error { return driver.ErrBadConn })
 	*s = session{}
 }
+
+// abandon is close with no wait, which after a panic inside the driver would never end.
+func (s *session) abandon() {
+	stale := *s
+	*s = session{}
+	go stale.close()
+}

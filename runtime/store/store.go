@@ -88,7 +88,7 @@ func (s *Store) transact(ctx context.Context, pool chan *session, begin string, 
 		defer func() {
 			// An HTTP server outlives a panic, and the transaction must not.
 			if !hasReturned {
-				session.close()
+				session.abandon()
 			}
 		}()
 		err := work(tx)

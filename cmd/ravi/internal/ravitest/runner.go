@@ -102,8 +102,10 @@ func (r *Runner) Stop() int {
 	select {
 	case <-r.exited:
 	case <-time.After(Patience):
-		r.Kill()
-		r.t.Error("the runner did not stop")
+		said := len(r.Log())
+		_ = r.Process.Signal(syscall.SIGQUIT) // Go then prints its goroutines, and exits
+		<-r.exited
+		r.t.Errorf("the runner did not stop:\n%s", r.Log()[said:])
 	}
 	return r.code
 }
