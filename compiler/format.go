@@ -33,14 +33,27 @@ func FormatAll(files fs.FS) (changed []File, sources *source.Map, findings []sou
 	if err != nil {
 		return nil, sources, []source.Finding{source.Error(hcl.Range{}, "the project cannot be listed: "+err.Error(), "")}
 	}
-	for _, name := range append(routines, tests...) {
-		text, err := ReadSource(files, name)
+	names := append(routines, tests...)
+	type outcome struct {
+		text, formatted []byte
+		refusals        []source.Finding
+	}
+	outcomes := make([]outcome, len(names))
+	inParallel(len(names), func(i int) {
+		o := &outcomes[i]
+		text, err := ReadSource(files, names[i])
 		if err != nil {
-			findings = append(findings, source.Error(syntax.Start(name), err.Error(), ""))
-		} else if formatted, refusals := Format(name, text); refusals != nil {
-			sources.Files[name], findings = syntax.Clean(text), append(findings, refusals...)
-		} else if !bytes.Equal(formatted, text) {
-			changed = append(changed, File{name, formatted})
+			o.refusals = []source.Finding{source.Error(syntax.Start(names[i]), err.Error(), "")}
+			return
+		}
+		o.text = text
+		o.formatted, o.refusals = Format(names[i], text)
+	})
+	for i, o := range outcomes {
+		if o.refusals != nil {
+			sources.Files[names[i]], findings = syntax.Clean(o.text), append(findings, o.refusals...)
+		} else if !bytes.Equal(o.formatted, o.text) {
+			changed = append(changed, File{names[i], o.formatted})
 		}
 	}
 	return changed, sources, findings

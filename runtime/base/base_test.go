@@ -116,3 +116,26 @@ func TestRowLimit(t *testing.T) {
 		}
 	})
 }
+
+func TestASortedSliceIsThatPartOfTheWhole(t *testing.T) {
+	s := storetest.New(t)
+	rapid.Check(t, func(rt *rapid.T) {
+		withTable(t, s, func(w base.Writer, table *base.Table) {
+			var want []*store.Row
+			for _, size := range rapid.SliceOfN(rapid.IntRange(0, 9), 0, 30).Draw(rt, "sizes") {
+				row, _, err := w.Insert(table, expr.Raw(fmt.Sprintf(`{"size":%d}`, size)), schema.ConflictFail)
+				if err != nil {
+					rt.Fatal(err)
+				}
+				want = append(want, row)
+			}
+			slices.SortStableFunc(want, func(a, b *store.Row) int { return strings.Compare(b.Values.Raw(), a.Values.Raw()) })
+			from, limit := rapid.IntRange(0, len(want)).Draw(rt, "from"), rapid.IntRange(1, 5).Draw(rt, "limit")
+			got, total, err := table.Slice(w.Tx, base.Query{OrderBy: []schema.Order{{Field: "size", Descending: true}}}, from, limit)
+			isSame := func(a, b *store.Row) bool { return a.ID == b.ID }
+			if err != nil || total != len(want) || !slices.EqualFunc(got, want[from:min(from+limit, len(want))], isSame) {
+				rt.Errorf("it has %d of %d rows, and other ones: %v", len(got), total, err)
+			}
+		})
+	})
+}

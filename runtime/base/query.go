@@ -75,69 +75,45 @@ func (t *Table) Pages(tx *store.Tx, q Query) iter.Seq[Found] {
 }
 
 // All runs a query over every row.
-func (t *Table) All(tx *store.Tx, q Query) Found {
-	var all Found
+func (t *Table) All(tx *store.Tx, q Query) (all Found) {
+	ranks := ranking{order: q.OrderBy}
 	for page := range t.Pages(tx, q) {
-		all.Matches = append(all.Matches, page.Matches...)
-		all.Read += page.Read
-		if all.Err == nil {
-			all.Err = page.Err
+		for _, match := range page.Matches {
+			ranks.add(match)
 		}
+		all.Read, all.Err = all.Read+page.Read, cmp.Or(all.Err, page.Err)
 	}
-	sortMatches(all.Matches, q.OrderBy)
+	all.Matches = ranks.sorted()
 	return all
 }
 
 // Slice returns up to limit of a query's rows from a position on, or all with a
-// limit of zero, and how many it has in all. Unless it must sort, it holds no others.
+// limit of zero, and how many it has in all. It holds few rows past those.
 func (t *Table) Slice(tx *store.Tx, q Query, from, limit int) (rows []*store.Row, total int, err error) {
 	if q.Where == nil && len(q.OrderBy) == 0 && !q.Archived {
 		total = tx.CountRows(t.ID)
 		return tx.LiveRows(t.ID, cmp.Or(max(limit, 0), total), from), total, nil
 	}
-	pages := t.Pages(tx, q)
-	if len(q.OrderBy) > 0 {
-		pages = slices.Values([]Found{t.All(tx, q)})
+	ranks := ranking{order: q.OrderBy}
+	if limit > 0 {
+		// A sum that overflows wants them all.
+		ranks.wanted = max(from+limit, 0)
 	}
-	for page := range pages {
+	for page := range t.Pages(tx, q) {
 		if page.Err != nil {
 			return nil, 0, page.Err
 		}
 		for _, match := range page.Matches {
-			if total >= from && (limit <= 0 || len(rows) < limit) {
-				rows = append(rows, match.Row)
-			}
-			total++
+			ranks.add(match)
+		}
+		total += len(page.Matches)
+	}
+	for i, match := range ranks.sorted() {
+		if i >= from && (limit <= 0 || len(rows) < limit) {
+			rows = append(rows, match.Row)
 		}
 	}
 	return rows, total, nil
-}
-
-func sortMatches(matches []Match, order []schema.Order) {
-	if len(order) == 0 {
-		return
-	}
-	keys := make(map[store.RowID][]expr.Value, len(matches))
-	for _, match := range matches {
-		for _, by := range order {
-			key := match.Read.Get(by.Field)
-			if by.Field == "id" {
-				key = expr.Int(int64(match.Row.ID))
-			}
-			keys[match.Row.ID] = append(keys[match.Row.ID], key)
-		}
-	}
-	slices.SortFunc(matches, func(a, b Match) int {
-		left, right := keys[a.Row.ID], keys[b.Row.ID]
-		for i, by := range order {
-			if c := expr.Compare(left[i], right[i]); c != 0 && by.Descending {
-				return -c
-			} else if c != 0 {
-				return c
-			}
-		}
-		return int(a.Row.ID - b.Row.ID)
-	})
 }
 
 // candidates reads a page of the rows that may match, through an index where one helps.

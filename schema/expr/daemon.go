@@ -3,6 +3,7 @@ package expr
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,7 +16,11 @@ const (
 )
 
 func textTest(e *Expr, s *Scope) bool {
-	v := s.named(e.Args[0].Name).daemonGet(e.Args[0].Path...)
+	ref := e.Args[0]
+	v := s.at(ref.Name, ref.Path)
+	if !v.Exists() && slices.Contains(ref.Path, "length") {
+		v = s.named(ref.Name).daemonGet(ref.Path...)
+	}
 	if !v.Exists() {
 		return false
 	}

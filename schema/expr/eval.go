@@ -21,6 +21,9 @@ type Scope struct {
 	Secret func(name string) (string, error)
 	// Limit, where set, bounds the work of an evaluation.
 	Limit *Limit
+
+	// data is set once several filters are about to read Data.
+	data *memo
 }
 
 func (s *Scope) zone() *time.Location {
@@ -255,7 +258,7 @@ func (ev *evaluator) ref(e *Expr) (Value, error) {
 	if e.Name == "secret" {
 		return ev.secret(e)
 	}
-	return ev.found(e, ev.scope.named(e.Name).Get(e.Path...))
+	return ev.found(e, ev.scope.at(e.Name, e.Path))
 }
 
 func (ev *evaluator) secret(e *Expr) (Value, error) {

@@ -82,12 +82,16 @@ func (n *indexNode) add(p probe, filter int) {
 }
 
 // Candidates appends to into the positions, ascending, of the filters that may
-// hold or may raise an error. All the others are false.
+// hold or may raise an error. All the others are false. Where there are several, it
+// has the scope remember what they read, so that is then for one goroutine only.
 func (x *Index) Candidates(s *Scope, into []int) []int {
 	start := len(into)
 	into = append(into, x.unguarded...)
 	for _, root := range x.roots {
 		into = root.node.find(s.named(root.name), into)
+	}
+	if len(into)-start > 1 {
+		s.data = &memo{value: s.Data}
 	}
 	slices.Sort(into[start:])
 	return into[:start+len(slices.Compact(into[start:]))]

@@ -38,8 +38,12 @@ func TestIndexNeverMissesAFilter(t *testing.T) {
 				t.Fatalf("the candidates %v do not rise", candidates)
 			}
 			for i, filter := range filters {
-				if holds, err := filter.Test(s); (holds || err != nil) && !slices.Contains(candidates, i) {
+				holds, err := filter.Test(s)
+				if (holds || err != nil) && !slices.Contains(candidates, i) {
 					t.Fatalf("%s on %s gives %v, %v, and is no candidate", filter, s.Data, holds, err)
+				}
+				if afresh, _ := filter.Test(&Scope{Data: s.Data}); afresh != holds {
+					t.Fatalf("%s on %s gives %v, and %v from what the scope remembers", filter, s.Data, afresh, holds)
 				}
 			}
 		}

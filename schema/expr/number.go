@@ -43,7 +43,7 @@ func decimalOf(number Value) decimal {
 
 func parseDecimal(text string) (d decimal, ok bool) {
 	text, d.negative = cutSign(text)
-	if e := strings.IndexAny(text, "eE"); e >= 0 {
+	if e := max(strings.IndexByte(text, 'e'), strings.IndexByte(text, 'E')); e >= 0 {
 		if unsigned, _ := cutSign(text[e+1:]); !isDigits(unsigned) {
 			return decimal{}, false
 		}
