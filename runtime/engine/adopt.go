@@ -69,9 +69,15 @@ func (t *Turn) retire(old *Job) {
 	s.NextTick = time.Time{}
 	t.stopStarting(old, s)
 	s.Scan, s.ReadySince = nil, time.Time{}
+	// A queue may hold millions, so only the first are reported one by one.
+	most := len(t.effects.Ended) + turnBudget
+	if queued := s.Runs[store.Queued]; queued > turnBudget {
+		t.warn("%s was removed, and its %d queued runs are cancelled", old.Address, queued)
+	}
 	for _, waiting := range []store.Waiting{store.Ready, store.Blocked, store.Held} {
 		for r := t.tx.QueueHead(old.ID, waiting); r != nil; r = t.tx.QueueHead(old.ID, waiting) {
 			t.endWithNote(old, r, store.Cancelled, "its job was removed")
+			t.effects.Ended = t.effects.Ended[:min(len(t.effects.Ended), most)]
 		}
 	}
 }

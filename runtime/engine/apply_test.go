@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"ravi/runtime/engine"
@@ -44,6 +45,15 @@ func TestRemovingAJobCancelsItsQueueAndKeepsItsKeys(t *testing.T) {
 	r.apply(manifest(a))
 	r.send("unknown", "going", "queued")
 	r.wantCalls("work queued")
+}
+
+func TestRemovingAJobDoesNotHoldItsWholeQueue(t *testing.T) {
+	const queued = 1500
+	r := newRig(t, onEvent("a", shell("work")))
+	r.send(slices.Repeat([]string{"x"}, 1+queued)...)
+	r.apply(manifest())
+	want(t, "cancelled", r.counters("a").Cancelled, queued)
+	want(t, "runs in hand", len(r.ended), 1024)
 }
 
 func TestMovedJobBaseAndFieldKeepWhatTheyHad(t *testing.T) {
