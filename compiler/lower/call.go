@@ -66,6 +66,10 @@ func (l *Lowerer) arguments(e *hclsyntax.FunctionCallExpr) ([]operand, bool) {
 	}
 	last := args[len(args)-1]
 	items, shaped := itemsOf(last)
+	if !shaped && !last.Known() && (e.Name == "min" || e.Name == "max") {
+		// These two take a list as it is.
+		return args, true
+	}
 	if !shaped {
 		l.failure(last.at, "... needs a list whose length is known at plan time", "")
 	}
@@ -77,11 +81,10 @@ func (l *Lowerer) apply(name string, args []operand, at hcl.Range) Term {
 		return t
 	}
 	_, known := survey(args)
-	_, _, atRunTime := expr.Arity(name)
+	atRunTime := worksAtRunTime(name)
 	switch {
 	case !known && !atRunTime:
-		return l.mistake(at, name+" works only on values that are known at plan time",
-			`For run-time values use a template such as "${a}-${b}", a for expression or a run-time function.`)
+		return l.mistake(at, name+" works only on values that are known at plan time", atRunTimeInsteadOf(name))
 	case !known || name == "age":
 		return l.runTimeCall(name, args, at)
 	}
@@ -90,10 +93,11 @@ func (l *Lowerer) apply(name string, args []operand, at hcl.Range) Term {
 			return Term{}
 		}
 	}
+	_, takesReferences := l.Library.functions[name]
 	switch {
 	case !l.charge(growth(name, values(args)), at):
 		return Term{}
-	case atRunTime:
+	case atRunTime && (!takesReferences || !holdsReference(args[0].Value)):
 		return l.fold(expr.OpCall, name, args, at)
 	case name == "file":
 		return l.file(args[0], at)
@@ -103,6 +107,34 @@ func (l *Lowerer) apply(name string, args []operand, at hcl.Range) Term {
 		return l.yaml(args[0], at)
 	}
 	return l.invoke(name, args, at)
+}
+
+func holdsReference(v cty.Value) bool {
+	for _, part := range cty.DeepValues(v) {
+		if _, isReference := AsReference(part); isReference {
+			return true
+		}
+	}
+	return false
+}
+
+// atRunTimeInsteadOf says what does the work of a plan-time function as a job runs.
+func atRunTimeInsteadOf(name string) string {
+	switch name {
+	case "format":
+		return `Write a template: "${a}-${b}". To round to two decimals: floor(x * 100 + 0.5) / 100.`
+	case "lookup":
+		return "Write try(object[key], default)."
+	case "element":
+		return "Write list[position]."
+	case "regex", "regexall":
+		return `Test with matches(text, pattern), or take a part out with replace(text, "/pattern/", "$1").`
+	case "chomp", "trim":
+		return "Use trimspace, trimprefix or trimsuffix."
+	case "toset":
+		return "Use distinct."
+	}
+	return "Use a template, a for expression or a shell step."
 }
 
 // byShape answers the calls that need only the outline of their arguments. They

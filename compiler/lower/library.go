@@ -43,7 +43,12 @@ var ownArity = map[string][2]int{"can": {1, 1}, "file": {1, 1}, "templatefile": 
 func (lib *Library) PlanTimeFunctions() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(lib.functions)), maps.Keys(ownArity))
 	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.DeleteFunc(slices.Compact(names), worksAtRunTime)
+}
+
+func worksAtRunTime(name string) bool {
+	_, _, found := expr.Arity(name)
+	return found
 }
 
 func (lib *Library) arity(name string) (least, most int, found bool) {
@@ -62,17 +67,17 @@ func (lib *Library) arity(name string) (least, most int, found bool) {
 
 func planTimeFunctions() map[string]function.Function {
 	return map[string]function.Function{
-		"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "log": stdlib.LogFunc,
-		"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "parseint": stdlib.ParseIntFunc, "pow": stdlib.PowFunc, "signum": stdlib.SignumFunc,
+		"log": stdlib.LogFunc, "parseint": stdlib.ParseIntFunc, "pow": stdlib.PowFunc, "signum": stdlib.SignumFunc,
 
 		"chomp": stdlib.ChompFunc, "format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "indent": stdlib.IndentFunc,
 		"regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc, "strrev": stdlib.ReverseFunc, "title": stdlib.TitleFunc, "trim": stdlib.TrimFunc,
 
 		"chunklist": stdlib.ChunklistFunc, "coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc,
-		"distinct": stdlib.DistinctFunc, "element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc,
-		"lookup": stdlib.LookupFunc, "range": stdlib.RangeFunc, "reverse": stdlib.ReverseListFunc, "slice": stdlib.SliceFunc,
-		"sort": stdlib.SortFunc, "values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
-		"alltrue": boolSearch(false), "anytrue": boolSearch(true),
+		"element": stdlib.ElementFunc, "lookup": stdlib.LookupFunc, "range": stdlib.RangeFunc, "zipmap": stdlib.ZipmapFunc,
+
+		// The runner has these too. Here they also take references, such as trigger.x, which JSON cannot hold.
+		"distinct": stdlib.DistinctFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc,
+		"reverse": stdlib.ReverseListFunc, "slice": stdlib.SliceFunc, "values": stdlib.ValuesFunc,
 
 		"setintersection": stdlib.SetIntersectionFunc, "setproduct": stdlib.SetProductFunc,
 		"setsubtract": stdlib.SetSubtractFunc, "setunion": stdlib.SetUnionFunc,
@@ -81,7 +86,6 @@ func planTimeFunctions() map[string]function.Function {
 		"tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)), "toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 
 		"csvdecode": stdlib.CSVDecodeFunc, "yamlencode": ctyyaml.YAMLEncodeFunc,
-		"base64encode": textFunction(func(s string) (string, error) { return base64.StdEncoding.EncodeToString([]byte(s)), nil }),
 		"base64decode": textFunction(func(s string) (string, error) {
 			decoded, err := base64.StdEncoding.DecodeString(s)
 			return string(decoded), err
@@ -96,18 +100,6 @@ func textFunction(f func(string) (string, error)) function.Function {
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			text, err := f(args[0].AsString())
 			return cty.StringVal(text), err
-		},
-	})
-}
-
-// boolSearch gives decisive when a list holds it, and its opposite otherwise.
-func boolSearch(decisive bool) function.Function {
-	return function.New(&function.Spec{
-		Params: []function.Parameter{{Name: "list", Type: cty.List(cty.Bool)}},
-		Type:   function.StaticReturnType(cty.Bool),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			found := slices.ContainsFunc(args[0].AsValueSlice(), func(v cty.Value) bool { return v.RawEquals(cty.True) == decisive })
-			return cty.BoolVal(found == decisive), nil
 		},
 	})
 }

@@ -47,9 +47,12 @@ type call struct {
 func (c call) text(position int) string { return c.args[position].String() }
 
 var (
-	oneValue = []Kind{anyKind}
-	oneText  = []Kind{KindString}
-	twoTexts = []Kind{KindString, KindString}
+	oneValue  = []Kind{anyKind}
+	oneText   = []Kind{KindString}
+	twoTexts  = []Kind{KindString, KindString}
+	oneNumber = []Kind{KindNumber}
+	oneList   = []Kind{KindList}
+	oneObject = []Kind{KindObject}
 )
 
 var functions = map[string]*function{
@@ -63,24 +66,42 @@ var functions = map[string]*function{
 	"matches":     {params: twoTexts, isTest: true, apply: matches},
 	"contains":    {params: []Kind{anyKind, anyKind}, isTest: true, apply: contains},
 
-	"lower":      {params: oneText, apply: mapText(strings.ToLower)},
-	"upper":      {params: oneText, apply: mapText(strings.ToUpper)},
-	"trimspace":  {params: oneText, apply: mapText(strings.TrimSpace)},
-	"urlencode":  {params: oneText, apply: mapText(url.QueryEscape)},
-	"sha256":     {params: oneText, apply: mapText(sha256Hex)},
-	"trimprefix": {params: twoTexts, apply: trim(strings.HasPrefix, strings.TrimPrefix)},
-	"trimsuffix": {params: twoTexts, apply: trim(strings.HasSuffix, strings.TrimSuffix)},
-	"replace":    {params: []Kind{KindString, KindString, KindString}, apply: replace},
-	"substr":     {params: []Kind{KindString, KindNumber, KindNumber}, apply: substr},
-	"split":      {params: twoTexts, apply: split},
+	"lower":        {params: oneText, apply: mapText(strings.ToLower)},
+	"upper":        {params: oneText, apply: mapText(strings.ToUpper)},
+	"trimspace":    {params: oneText, apply: mapText(strings.TrimSpace)},
+	"urlencode":    {params: oneText, apply: mapText(url.QueryEscape)},
+	"sha256":       {params: oneText, apply: mapText(sha256Hex)},
+	"base64encode": {params: oneText, apply: mapText(base64Text)},
+	"trimprefix":   {params: twoTexts, apply: trim(strings.HasPrefix, strings.TrimPrefix)},
+	"trimsuffix":   {params: twoTexts, apply: trim(strings.HasSuffix, strings.TrimSuffix)},
+	"replace":      {params: []Kind{KindString, KindString, KindString}, apply: replace},
+	"substr":       {params: []Kind{KindString, KindNumber, KindNumber}, apply: substr},
+	"split":        {params: twoTexts, apply: split},
 
 	"length": {params: oneValue, apply: length},
 	"join":   {params: []Kind{KindString, KindList}, variadic: true, apply: join},
-	"concat": {params: []Kind{KindList}, variadic: true, apply: concat},
-	"merge":  {params: []Kind{KindObject}, variadic: true, onNull: acceptNull, apply: merge},
+	"concat": {params: oneList, variadic: true, apply: concat},
+	"merge":  {params: oneObject, variadic: true, onNull: acceptNull, apply: merge},
+
+	"distinct": {params: oneList, apply: distinct},
+	"sort":     {params: oneList, apply: sortTexts},
+	"reverse":  {params: oneList, apply: reverse},
+	"flatten":  {params: oneList, apply: flatten},
+	"slice":    {params: []Kind{KindList, KindNumber, KindNumber}, apply: slice},
+	"alltrue":  {params: oneList, apply: boolSearch(false)},
+	"anytrue":  {params: oneList, apply: boolSearch(true)},
+	"keys":     {params: oneObject, apply: ofMembers(func(m Member) Value { return Text(m.Key) })},
+	"values":   {params: oneObject, apply: ofMembers(func(m Member) Value { return m.Value })},
+
+	"abs":   {params: oneNumber, apply: mapNumber(abs)},
+	"ceil":  {params: oneNumber, apply: mapNumber(ceil)},
+	"floor": {params: oneNumber, apply: mapNumber(floor)},
+	"min":   {params: oneValue, variadic: true, apply: extreme(slices.MinFunc)},
+	"max":   {params: oneValue, variadic: true, apply: extreme(slices.MaxFunc)},
+	"sum":   {params: oneList, apply: sum},
 
 	"tostring":   {params: oneText, onNull: returnNull, apply: converted},
-	"tonumber":   {params: []Kind{KindNumber}, onNull: returnNull, apply: converted},
+	"tonumber":   {params: oneNumber, onNull: returnNull, apply: converted},
 	"jsonencode": {params: oneValue, onNull: acceptNull, apply: jsonEncode},
 	"jsondecode": {params: oneText, apply: jsonDecode},
 

@@ -3,6 +3,7 @@ package expr
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -32,6 +33,8 @@ func sha256Hex(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])
 }
+
+func base64Text(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
 // converted returns the argument, which its parameter has already converted.
 func converted(c call) (Value, error) { return c.args[0], nil }

@@ -61,6 +61,36 @@ func TestCollectionsAndConversions(t *testing.T) {
 	})
 }
 
+func TestNumbersAndLists(t *testing.T) {
+	checkEval(t, sampleScope(t), []evalCase{
+		{fn("ceil", `1.01`), `2`},
+		{fn("ceil", `-0.5`), `0`},
+		{fn("floor", `-1.5`), `-2`},
+		{fn("floor", `9007199254740993.9`), `9007199254740993`},
+		{fn("abs", `"-0.25"`), `0.25`},
+		{fn("max", 3, `[9007199254740993, 9007199254740992]`), `9007199254740993`},
+		{fn("min", `"10"`, 9), `9`},
+		{fn("max", `[]`), `error: no number to choose from`},
+		{fn("max", "data.tags"), `error: the item "a" is not a number`},
+		{fn("sum", `[0.1, 0.2, "3"]`), `3.3`},
+		{fn("sum", `[]`), `0`},
+		{fn("sum", `[1, null]`), `error: the item null is not a number`},
+		{fn("alltrue", `[]`), `true`},
+		{fn("alltrue", `[true, null]`), `false`},
+		{fn("anytrue", `[false, "true"]`), `true`},
+		{fn("anytrue", `[1]`), `error: the item 1 is not true or false`},
+		{fn("distinct", `[1, "1", 1.0, {"a":1}, {"a": 1}]`), `[1,"1",{"a":1}]`},
+		{fn("sort", `["b", 9, 10]`), `["10","9","b"]`},
+		{fn("reverse", "data.tags"), `["b","a"]`},
+		{fn("flatten", `[1, [[2], []], {"a":[3]}]`), `[1,2,{"a":[3]}]`},
+		{fn("slice", "data.tags", 1, 2), `["b"]`},
+		{fn("slice", "data.tags", 0, 3), `error: a list of 2 has no slice from 0 to 3`},
+		{fn("keys", `{"z":1,"a":2}`), `["a","z"]`},
+		{fn("values", `{"z":1,"a":2}`), `[2,1]`},
+		{fn("base64encode", `"é:x"`), `"w6k6eA=="`},
+	})
+}
+
 func TestTimes(t *testing.T) {
 	checkEval(t, sampleScope(t), []evalCase{
 		{node("now"), `"2027-03-02T01:30:00.000Z"`},

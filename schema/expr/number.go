@@ -176,3 +176,21 @@ func rationalValue(r *big.Rat) Value {
 	bits := fractionBits + max(0, r.Num().BitLen()-r.Denom().BitLen())
 	return Value{new(big.Float).SetPrec(uint(bits)).SetRat(r).Text('f', -1)}
 }
+
+// mapNumber makes a function of a change to one exact number.
+func mapNumber(change func(*big.Rat) *big.Rat) func(call) (Value, error) {
+	return func(c call) (Value, error) {
+		x, err := rational(c.args[0])
+		if err != nil {
+			return Value{}, err
+		}
+		return rationalValue(change(x)), nil
+	}
+}
+
+func abs(x *big.Rat) *big.Rat { return x.Abs(x) }
+
+// floor relies on Div, which rounds down as a denominator is positive.
+func floor(x *big.Rat) *big.Rat { return x.SetInt(new(big.Int).Div(x.Num(), x.Denom())) }
+
+func ceil(x *big.Rat) *big.Rat { return x.Neg(floor(x.Neg(x))) }
