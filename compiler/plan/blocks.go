@@ -23,6 +23,9 @@ func (d *differ) compareProject() {
 	if len(c.Fields) == 0 {
 		return
 	}
+	if d.isFirst {
+		c.Action = Create
+	}
 	if c.touches("name") {
 		c.note(NoteRepeats, Danger, "May repeat finished work: a new name makes a new project. Its jobs start with no history, and those of `%s` keep running.", d.old.Project)
 	}

@@ -31,6 +31,8 @@ type Input struct {
 // differ works out one plan.
 type differ struct {
 	Input
+	// isFirst says that the project has never been applied.
+	isFirst bool
 	// old is the earlier manifest, in the names that things have now.
 	old, current *schema.Manifest
 	// origins maps the address of what has moved to the one that it had.
@@ -50,11 +52,12 @@ type differ struct {
 // Diff returns what applying in.After would change, and the findings that stop
 // the apply. Neither holds a literal secret.
 func Diff(in Input) (*Plan, []source.Finding) {
-	if in.Before == nil || in.Before.Manifest == nil {
+	isFirst := in.Before == nil || in.Before.Manifest == nil
+	if isFirst {
 		in.Before = &schema.Bundle{Manifest: &schema.Manifest{Project: in.After.Manifest.Project}}
 	}
 	in.Sources = cmp.Or(in.Sources, new(source.Map))
-	d := &differ{Input: in, current: in.After.Manifest, timings: map[timingKey]timing{}}
+	d := &differ{Input: in, isFirst: isFirst, current: in.After.Manifest, timings: map[timingKey]timing{}}
 	d.followMoves()
 
 	d.compareProject()
