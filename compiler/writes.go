@@ -118,7 +118,7 @@ func (r *stepReader) checkTarget(update *schema.Update) {
 	case !inJobWithRows:
 		r.fail(r.place.Header, "this update has no row to change", "Give the job a base, or "+byID)
 	case r.job.Batch:
-		r.fail(r.place.Header, "a batch has many rows, and an update changes one", "Remove batch, to run once for each row, or "+byID)
+		r.fail(r.place.Header, "a batch has many rows, and an update changes one", `To change them all, insert them again by a unique field, with rows = [for r in rows : { ... }] and on_conflict = "update". Or remove batch, or `+byID)
 	case update.Base != r.job.Base && update.Base != "" && r.job.Base != "":
 		r.refuse("base", fmt.Sprintf("the job's row is in base %q, not %q", r.job.Base, update.Base), "Remove base, or "+byID)
 	}

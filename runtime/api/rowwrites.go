@@ -1,8 +1,10 @@
 package api
 
 import (
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"ravi/runtime/base"
 	"ravi/runtime/engine"
@@ -110,9 +112,23 @@ var UpdateRow = Op[UpdateRequest, Written]{name: "rows.update", role: RoleOperat
 			return nil, nil, err
 		}
 		change, err := w.Update(t, row, base.Patch{Set: set, Append: in.Append, Archive: in.Archive})
+		if stranger, ok := errors.AsType[*base.NotApproverError](err); ok {
+			err = stranger.Refusal.Try(whoDecides(t, set))
+		}
 		return []*store.Row{row}, []*base.Change{change}, err
 	})
 }}
+
+// whoDecides names the approvers of the one approval that a write sets.
+func whoDecides(t *base.Table, set expr.Value) string {
+	approvals := slices.DeleteFunc(slices.Clone(t.Spec.Fields), func(f schema.Field) bool {
+		return len(f.Approvers) == 0 || !set.Get(f.Name).Exists()
+	})
+	if len(approvals) != 1 {
+		return "See who they are with: ravi bases show " + t.Name
+	}
+	return "Ask one of them: " + strings.Join(approvals[0].Approvers, ", ") + "."
+}
 
 // writeRows does a write once for its key. asked is all that makes it the same write.
 func writeRows(c *call, name, key string, asked any, do func(base.Writer, *base.Table) ([]*store.Row, []*base.Change, error)) (Written, error) {

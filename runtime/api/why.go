@@ -178,10 +178,10 @@ func (x *explainer) sayCounters() {
 		n    int64
 		what string
 	}{
-		{x.job.Filtered(x.state, x.tx.Intake(x.job.Topic)), "missed its filter"}, {counters.NoRow, "matched no row"},
-		{counters.Duplicate, "repeated earlier work"}, {counters.Invalid, "could not be read as JSON"}, {counters.Paused, "came in a pause"},
+		{x.job.Filtered(x.state, x.tx.Intake(x.job.Topic)), "did not pass its filter"}, {counters.NoRow, "matched no row"},
+		{counters.Duplicate, "repeated earlier work"}, {counters.Invalid, "could not be read as JSON"}, {counters.Paused, "came while it was paused"},
 		{counters.Dropped, "fell inside its cooldown"}, {counters.Merged, "gave way to a later one"},
-		{counters.Missed, "could not start in time"}, {counters.Ignored, "came before the job, or of a trigger's own doing"},
+		{counters.Missed, "could not start in time"}, {counters.Ignored, "were older than the job, or caused by a trigger"},
 	} {
 		if count.n > 0 {
 			counts = append(counts, fmt.Sprint(count.n, " ", count.what))
@@ -197,7 +197,7 @@ func (x *explainer) sayOwed(tick time.Time) {
 	if x.runnerUp {
 		why = "it waits for an earlier run that is still going"
 	}
-	x.say("The tick of %s is owed: %s.", x.clock(tick), why)
+	x.say("The tick of %s is overdue: %s.", x.clock(tick), why)
 }
 
 func (x *explainer) aboutRow(id string) error {
@@ -219,13 +219,14 @@ func (x *explainer) aboutRow(id string) error {
 	case row.Archived():
 		x.say("The row is archived, so no job works on it.")
 	case err != nil:
-		x.say("Its where breaks on the row: %v.", err)
+		x.say("Its where cannot be worked out for the row: %v.", err)
 	case !holds:
 		x.say("The row does not match now, as %s.", where.Why(&scope))
 	case x.job.Topic != "":
 		x.say("The row matches now, as far as that can be told with no event.")
 	default:
 		x.say("The row matches now.")
+		x.sayOwnWrite(row)
 	}
 	runs := x.tx.Runs(store.RunFilter{Job: &x.job.ID, Row: row.ID, Since: row.CreatedAt}, recentRuns, 0)
 	if len(runs) == 0 {
@@ -235,6 +236,17 @@ func (x *explainer) aboutRow(id string) error {
 		x.tell(r)
 	}
 	return nil
+}
+
+// sayOwnWrite explains a row that still matches after the job itself changed it.
+func (x *explainer) sayOwnWrite(row *store.Row) {
+	history := x.tx.History(row.ID)
+	if !x.job.IsRowTrigger() || len(history) == 0 {
+		return
+	}
+	if writer := x.tx.Run(history[len(history)-1].Actor.Run); writer != nil && writer.Job == x.job.ID {
+		x.say("Its last change was made by %s of this job, and a job's own writes never wake it: the row waits for another change or a sweep.", writer.ID)
+	}
 }
 
 func (x *explainer) aboutTime(at time.Time) error {

@@ -2,11 +2,13 @@ package api
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"ravi/runtime/engine"
 	"ravi/runtime/store"
 	"ravi/schema"
+	"ravi/schema/expr"
 	"ravi/schema/fault"
 	"ravi/schema/subject"
 )
@@ -26,17 +28,51 @@ func (x *explainer) aboutEvent(id store.EventID) error {
 	e := x.tx.Event(id)
 	switch {
 	case e == nil:
-		return fault.New(fault.EventNotFound, "there is no stored event %d", id).Try("Try its payload with --data.")
+		return fault.New(fault.EventNotFound, "there is no stored event %d", id).Try("See what the job would do with its payload: ravi why JOB --data JSON")
 	case x.job.Kind != schema.Trigger:
-		x.say("A %s hears no events.", x.job.Kind)
-	case e.RowChange != x.job.IsRowTrigger() || !e.RowChange && !subject.Match(x.job.Topic, e.Subject):
-		x.say("The event came on %s, which the job does not listen on.", e.Subject)
+		x.say("A %s starts on its schedule, never on an event.", x.job.Kind)
+	case !x.hears(e):
+		x.say("It did not run: event %d %s, and the job %s.", id, originOf(e), x.source())
 	case e.Invalid != "":
 		x.say("The event could not be read, so it started nothing: %s.", e.Invalid)
 	default:
 		x.sayVerdicts(e, "did")
 	}
 	return nil
+}
+
+// hears reports whether an event is on the job's topic, or about a row of its base.
+func (x *explainer) hears(e *store.Event) bool {
+	if !e.RowChange {
+		return !x.job.IsRowTrigger() && subject.Match(x.job.Topic, e.Subject)
+	}
+	row, _ := changedRow(e)
+	if !x.job.IsRowTrigger() || x.job.Table == nil {
+		return false
+	}
+	// Asking for the row holds up where the base was renamed since.
+	_, err := x.job.Table.Get(x.tx, row)
+	return err == nil || e.Probe
+}
+
+func changedRow(e *store.Event) (row, base string) {
+	payload := expr.Raw(string(e.Data)).Get("payload")
+	return payload.Get("rowId").String(), payload.Get("baseSlug").String()
+}
+
+func originOf(e *store.Event) string {
+	if !e.RowChange {
+		return "came on " + e.Subject
+	}
+	row, base := changedRow(e)
+	return fmt.Sprintf("is a change to row %s of %s", row, base)
+}
+
+func (x *explainer) source() string {
+	if x.job.IsRowTrigger() {
+		return "wakes on changes to rows of " + x.job.Base
+	}
+	return "listens on " + x.job.Topic
 }
 
 // sayVerdicts says what the job did with an event, or would.
@@ -56,9 +92,9 @@ func (x *explainer) sayVerdicts(e *store.Event, does string) {
 	case e.StoredAt.Before(x.state.Since):
 		x.say("It did not run: the event is from before %s, when the job began to listen.", x.clock(x.state.Since))
 	case !holds:
-		x.say("It %s not run: the event misses its filter, as %s.", does, x.job.Filter.Why(&scope))
+		x.say("It %s not run: the event does not pass its filter, as %s.", does, x.job.Filter.Why(&scope))
 	case !x.tellEventRuns(e):
-		x.say("The filter holds now, but no run is stored: the job was changed since, or took the event under another number.")
+		x.say("The event passes its filter now, but led to no stored run. The job may have changed since, or have got another copy of the event.")
 	}
 }
 
@@ -76,16 +112,16 @@ func (x *explainer) sayVerdict(e *store.Event, verdict store.Verdict, does strin
 	case store.Resumed:
 		x.say("It %s start a new attempt of %s, which had failed.", does, verdict.Run)
 	case store.Duplicate:
-		earlier := cmp.Or(verdict.Run.String(), "an event of the minute before, or of a key that is used up")
+		earlier := cmp.Or(verdict.Run.String(), "work that it has already taken")
 		x.say("It %s not run: the work is a duplicate of %s.", does, earlier)
 	case store.Merged:
 		x.say("It %s take the place of an earlier event in %s, by its debounce or cooldown.", does, verdict.Run)
 	case store.Dropped:
-		x.say("It %s not run: the event is inside the cooldown of %s, which drops.", does, x.job.Cooldown)
+		x.say("It %s not run: the event came within its cooldown of %s, and on_cooldown is \"drop\".", does, x.job.Cooldown)
 	case store.Paused:
-		x.say("It %s not run: the event came in a pause.", does)
+		x.say("It %s not run: the event came while the job was paused.", does)
 	case store.Ignored:
-		x.say("It %s not run: the event is older than the job, or is marked as a trigger's own doing.", does)
+		x.say("It %s not run: the event is older than the job, or the Ravi daemon says that a trigger caused it.", does)
 	case store.NoRow:
 		x.say("It %s not run: no row of %s matches %s.", does, x.job.Base, x.job.Where)
 	case store.Waits:
@@ -109,7 +145,7 @@ func (x *explainer) sayWouldRun(run *store.Run) {
 }
 
 func (x *explainer) sayEarly(e *store.Event, verdict store.Verdict) {
-	x.say("No row of %s matched when it came, so it was kept for %s, which held a row then.", x.job.Base, verdict.Run)
+	x.say("No row of %s matched when it came, so it waited for %s, which was working on a row.", x.job.Base, verdict.Run)
 	if x.tx.IsEarly(store.EarlyEvent{Event: e.ID, Job: x.job.ID}) {
 		x.say("It is matched again when that ends.")
 	} else if !x.tellEventRuns(e) {
