@@ -78,4 +78,5 @@ func (r *stepReader) external(step *schema.Step) {
 		step.Retries = &n
 	}
 	step.Idempotent, step.Verify, step.Success = r.flag("idempotent", false), r.filled("verify"), r.condition("success", true)
+	step.MayFail = step.Prompt == nil && r.flag("may_fail", false)
 }

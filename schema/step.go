@@ -51,6 +51,8 @@ type Step struct {
 	// Verify is a command for sh -c.
 	Verify  string     `json:"verify,omitempty"`
 	Success *expr.Expr `json:"success,omitempty"`
+	// MayFail lets the run go on after a shell or http step has failed.
+	MayFail bool `json:"may_fail,omitempty"`
 }
 
 // Shell starts a process. Exactly one of Command, Argv and Script is set.

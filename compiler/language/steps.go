@@ -32,7 +32,7 @@ func externalAttributes() []Attribute {
 		{Name: "backoff", Type: "duration", Default: "5s", Doc: "The first wait between tries. It doubles each time."},
 		{Name: "idempotent", Type: "bool", Default: "false", Doc: "The step is safe to repeat when nobody knows whether it worked."},
 		{Name: "verify", Type: "text", Doc: "A command that prints `done` or `absent`, asked when nobody knows whether the step worked."},
-		{Name: "success", Type: "condition", Names: inStep | Result, Doc: "The step has failed when this is false."},
+		{Name: "success", Type: "condition", Names: inStep | Result, Doc: "A further test of a step that has worked: it has failed when this is false."},
 	}
 }
 
@@ -47,6 +47,7 @@ func shellAttributes() []Attribute {
 		{Name: "stdin", Type: "value", Names: withSecret, Doc: "What the process reads."},
 		{Name: "dir", Type: "text", Default: "the routine's own", Doc: "The working directory."},
 		replyTo("The chat that a trigger's process finds in `RAVI_TRIGGER_SOURCE_*`."),
+		mayFail("`exit_code`, which is then never 0"),
 	}
 }
 
@@ -59,6 +60,7 @@ func httpAttributes() []Attribute {
 		{Name: "headers", Type: "object", Names: withSecret, Doc: "Request headers."},
 		{Name: "body", Type: "value", Names: withSecret, Doc: "The body. An object goes as JSON."},
 		{Name: "form", Type: "object", Names: withSecret, Doc: "Form fields, in place of `body`."},
+		mayFail("`status`, which is 0 for no answer"),
 	}
 }
 
@@ -70,6 +72,10 @@ func promptAttributes() []Attribute {
 		{Name: "isolated", Type: "bool", Default: "false", Doc: "Use a session of the job's own."},
 		replyTo("The chat that gets the daemon's reply."),
 	}
+}
+
+func mayFail(result string) Attribute {
+	return Attribute{Name: "may_fail", Type: "bool", Default: "false", Doc: "Go on when it has failed. Later steps read its " + result + "."}
 }
 
 func replyTo(doc string) Attribute {

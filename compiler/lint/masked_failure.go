@@ -14,7 +14,7 @@ func maskedFailure() Rule {
 	return Rule{
 		ID:      "masked-failure",
 		Level:   schema.LevelWarning,
-		Summary: "A pipeline hides a failing command, or a call to Slack's API has no `success`.",
+		Summary: "A pipeline hides a failing command, a call to Slack's API has no `success`, or nothing reads a step that `may_fail`.",
 		Reason: "A pipeline's exit status is that of its last command, so `pg_dump | gzip` succeeds with an empty backup. " +
 			"Slack refuses a call with status 200 and `\"ok\": false`. Either way the run is green and nobody is told. " +
 			"Text tools such as `echo` and `sort` on the left of a pipe, pipelines in an `if`, and code that sets `pipefail` are left alone.",
@@ -53,7 +53,12 @@ func checkMaskedFailures(c *checker, j *job) {
 		}
 	}
 	for i := range j.Steps {
-		if step := &j.Steps[i]; step.HTTP != nil && !j.checksReply(step) && isSlackAPI(reach.Outline(step.HTTP.URL)) {
+		step := &j.Steps[i]
+		if step.MayFail && !j.readsStep(step) {
+			c.report(j.Job, c.attribute(stepAddress(j.Job, step), "may_fail"), "This step may fail, and no later step reads its result, so nobody would know.",
+				fmt.Sprintf("Test or record step.%s in a later step, or remove may_fail.", step.Label))
+		}
+		if step.HTTP != nil && !j.checksReply(step) && isSlackAPI(reach.Outline(step.HTTP.URL)) {
 			c.report(j.Job, c.attribute(stepAddress(j.Job, step), "url"), slackRefusal, "Add success = result.json.ok to the step.")
 		}
 	}
@@ -75,6 +80,10 @@ func isSlackAPI(address string) bool {
 
 func (j *job) checksReply(step *schema.Step) bool {
 	return step.Success != nil || j.readsResult(step, "ok")
+}
+
+func (j *job) readsStep(step *schema.Step) bool {
+	return slices.ContainsFunc(j.nodes, func(n node) bool { return isRef(n.Expr, "step") && overlaps(n.Path, step.Label) })
 }
 
 func mentionsOK(in code) bool {

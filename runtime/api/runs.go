@@ -97,7 +97,7 @@ func detailRun(tx *store.Tx, w *engine.World, r *store.Run) RunDetail {
 	detail := RunDetail{Run: ViewRun(w, r), Waits: waitReason(tx, w, r), Rows: each(r.Rows, store.RowID.String)}
 	detail.Steps = each(r.Steps, func(s store.StepRecord) Step {
 		return Step{
-			Label: s.Label, Kind: s.Kind, State: s.State, Tries: s.Tries, StartedAt: s.StartedAt, EndedAt: s.EndedAt,
+			Label: s.Label, Kind: s.Kind, State: engine.StateOf(&s), Tries: s.Tries, StartedAt: s.StartedAt, EndedAt: s.EndedAt,
 			Error: s.Error, Code: s.Output.Code, Result: s.Result, Would: s.Would,
 		}
 	})

@@ -45,8 +45,11 @@ func (t *Turn) doubt(job *Job, r *store.Run, step *schema.Step, result action.Re
 func (t *Turn) repeat(job *Job, r *store.Run, step *schema.Step, details string) {
 	record := r.Unfinished()
 	record.State, record.Verifying, record.Receipt = store.Failed, false, ""
+	isSpent := record.Doubts > max(leastDoubts, job.retries(step))
 	switch {
-	case record.Doubts > max(leastDoubts, job.retries(step)) || record.Interruptions > mostInterruptions:
+	case isSpent && step.MayFail:
+		t.goOnAfterFailure(job, r, step, action.Output{}, record.Error)
+	case isSpent || record.Interruptions > mostInterruptions:
 		t.failStep(job, r, record, record.Error, details)
 	case record.Doubts == 0:
 		t.pause(r, record, 0)

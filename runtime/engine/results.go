@@ -141,7 +141,11 @@ func (t *Turn) takeFailure(job *Job, r *store.Run, step *schema.Step, result act
 	record.Failures++
 	record.Receipt, record.Output = "", action.Output{Code: result.Output.Code}
 	if !result.Retryable || record.Failures > job.retries(step) || r.Cancelling {
-		t.failStep(job, r, record, result.Error, t.stepDetails(step, record, result))
+		if step.MayFail && isAnswer(result) && !r.Cancelling {
+			t.goOnAfterFailure(job, r, step, result.Output, result.Error)
+		} else {
+			t.failStep(job, r, record, result.Error, t.stepDetails(step, record, result))
+		}
 		return
 	}
 	record.State, record.Error = store.Failed, result.Error

@@ -62,7 +62,7 @@ func (p *player) answer(query scenario.Query) (items []expr.Value) {
 func runValue(r *store.Run) expr.Value {
 	steps := make([]expr.Member, len(r.Steps))
 	for i, step := range r.Steps {
-		steps[i] = member(step.Label, expr.Object(text("state", string(step.State)), member("would", step.Would)))
+		steps[i] = member(step.Label, expr.Object(text("state", string(engine.StateOf(&step))), member("would", step.Would)))
 	}
 	return expr.Object(
 		text("id", r.ID.String()), text("state", string(r.State)), text("key", engine.KeyOf(r)), member("attempt", expr.Int(int64(r.Attempt))),
