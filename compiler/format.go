@@ -3,6 +3,7 @@ package compiler
 import (
 	"bytes"
 	"io/fs"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -33,7 +34,7 @@ func FormatAll(files fs.FS) (changed []File, sources *source.Map, findings []sou
 	if err != nil {
 		return nil, sources, []source.Finding{source.Error(hcl.Range{}, "the project cannot be listed: "+err.Error(), "")}
 	}
-	names := append(routines, tests...)
+	names := slices.Concat(routines, tests)
 	type outcome struct {
 		text, formatted []byte
 		refusals        []source.Finding
