@@ -59,7 +59,10 @@ func (p *pipeline) ExecContext(ctx context.Context, script string, _ []driver.Na
 	}
 	err := p.send(ctx)
 	if err == nil {
-		_, err = p.conn.Exec(ctx, script)
+		err = p.exchange(ctx, func(ctx context.Context) error {
+			_, err := p.conn.Exec(ctx, script)
+			return err
+		})
 	}
 	return driver.ResultNoRows, err
 }
@@ -86,7 +89,7 @@ func (p *pipeline) send(ctx context.Context) error {
 	}
 	p.held, p.heldBytes = &pgx.Batch{}, 0
 	opens, commits := strings.HasPrefix(batch.QueuedQueries[0].SQL, "BEGIN"), batch.QueuedQueries[batch.Len()-1].SQL == "COMMIT"
-	err := p.conn.SendBatch(ctx, batch).Close()
+	err := p.sendBatch(ctx, batch)
 	switch {
 	case err == nil || !p.conn.IsClosed():
 	case commits:
@@ -109,7 +112,11 @@ func (p *pipeline) resend(ctx context.Context, batch *pgx.Batch) error {
 		again.Queue(query.SQL, query.Arguments...).Fn = query.Fn
 	}
 	p.conn = conn
-	return conn.SendBatch(ctx, again).Close()
+	return p.sendBatch(ctx, again)
+}
+
+func (p *pipeline) sendBatch(ctx context.Context, batch *pgx.Batch) error {
+	return p.exchange(ctx, func(ctx context.Context) error { return p.conn.SendBatch(ctx, batch).Close() })
 }
 
 // statement leaves preparing to pgx, which keeps what it has prepared.

@@ -57,7 +57,8 @@ func Describe(location string) string {
 type postgres struct {
 	config *pgx.ConnConfig
 	// self tells this store's announcements from those of others.
-	self     string
+	self string
+	// patience is how long either end of a connection may be silent within a transaction.
 	patience time.Duration
 }
 
@@ -88,6 +89,8 @@ func (p *postgres) connect(ctx context.Context) (*pgx.Conn, error) {
 	if encoding := conn.PgConn().ParameterStatus("server_encoding"); !slices.Contains([]string{"UTF8", "SQL_ASCII"}, encoding) {
 		err = fmt.Errorf("the database has the encoding %s, and needs UTF8", encoding)
 	} else {
+		ctx, cancel := context.WithTimeout(ctx, p.config.ConnectTimeout)
+		defer cancel()
 		_, err = conn.Exec(ctx, sessionSettings)
 	}
 	if err != nil {

@@ -84,15 +84,7 @@ func (s *Store) transact(ctx context.Context, pool chan *session, begin string, 
 		// A statement that is cut short would leave the outcome of a commit open.
 		tx := &Tx{ctx: context.WithoutCancel(ctx), session: session, dialect: &s.dialect}
 		tx.script(begin)
-		hasReturned := false
-		defer func() {
-			// An HTTP server outlives a panic, and the transaction must not.
-			if !hasReturned {
-				session.abandon()
-			}
-		}()
 		err := work(tx)
-		hasReturned = true
 		if err == nil {
 			tx.script("COMMIT")
 		} else {
@@ -117,7 +109,16 @@ func (s *Store) withSession(ctx context.Context, pool chan *session, use func(*s
 		if err := session.connect(ctx, s.db); err != nil {
 			return &Failure{err}
 		}
-		return use(session)
+		hasReturned := false
+		defer func() {
+			// An HTTP server outlives a panic, and the transaction must not.
+			if !hasReturned {
+				session.abandon()
+			}
+		}()
+		err := use(session)
+		hasReturned = true
+		return err
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
