@@ -22,7 +22,7 @@ const (
 	// storeTrial is how long a store that failed must take writes before it counts
 	// as well: on a full disk, a small one fits now and then.
 	storeTrial = 2 * time.Second
-	// killWait is how long a stopping loop waits for the steps that it has cut short.
+	// killWait is how long a stopping loop takes results from the steps that it has cut short.
 	killWait = 10 * time.Second
 
 	mostCommands = 256
@@ -129,8 +129,14 @@ func (l *Loop) Failure() error {
 
 // Run runs turns until ctx ends and the steps that were going then have ended.
 func (l *Loop) Run(ctx context.Context) {
-	defer l.steps.wait()
-	defer close(l.stopped)
+	// Nothing here is deferred. A panic must end the process at once: while it
+	// waited for steps, the lease of a runner with no loop would be renewed.
+	l.takeTurns(ctx)
+	close(l.stopped)
+	l.steps.wait()
+}
+
+func (l *Loop) takeTurns(ctx context.Context) {
 	l.upSince = l.Now()
 	l.wakeAt = l.upSince
 	timer := time.NewTimer(0)

@@ -49,7 +49,12 @@ func (k *Keeper) Term() *Term { return k.term.Load() }
 
 // Run keeps a lease until ctx ends, and gives it up once its steps have ended.
 func (k *Keeper) Run(ctx context.Context) {
-	defer k.giveUp()
+	k.keepUntilStopped(ctx)
+	// Not deferred: after a panic steps may be going, and others must wait the lease out.
+	k.giveUp()
+}
+
+func (k *Keeper) keepUntilStopped(ctx context.Context) {
 	for {
 		term := k.Term()
 		k.keep(ctx, term)
