@@ -143,8 +143,9 @@ func TestAGuestsCostlyOrBrokenInputIsRefused(t *testing.T) {
 	} {
 		m.Jobs = []schema.Job{{Address: "r.j", Kind: schema.Trigger, Base: "b", Where: c.where}}
 		_, queryErr := QueryRows.Call(t.Context(), f.client(t, "read"), RowQuery{Base: "b", Where: c.where})
+		_, scanErr := ScanRows.Call(t.Context(), f.client(t, "read"), ScanRequest{RowQuery: RowQuery{Base: "b", Where: c.where}})
 		_, planErr := Review(t.Context(), f.client(t, "plan"), &m)
-		for _, err := range []error{queryErr, planErr} {
+		for _, err := range []error{queryErr, scanErr, planErr} {
 			if err == nil || !strings.HasPrefix(string(fault.Of(err).Code), string(c.want)) {
 				t.Errorf("%s: got %v, want %s", name, err, c.want)
 			}

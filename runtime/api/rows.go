@@ -59,13 +59,11 @@ type RowQuery struct {
 // QueryRows lists rows, oldest first where nothing orders them.
 var QueryRows = Op[RowQuery, List[Row]]{name: "rows", role: RoleRead, do: func(c *call, in RowQuery) (List[Row], error) {
 	return readTable(c, in.Base, func(tx *store.Tx, t *base.Table) (List[Row], error) {
-		query, err := in.resolve(t, c.Now())
+		query, err := in.resolve(c, t)
 		if err != nil {
 			return List[Row]{}, err
 		}
-		query.Scope.Limit = c.limit
-		from, limit := max(in.Offset, 0), in.Limit
-		rows, total, err := t.Slice(tx, query, from, limit)
+		rows, total, err := t.Slice(tx, query, max(in.Offset, 0), in.Limit)
 		if err != nil {
 			return List[Row]{}, fault.New(fault.InvalidInput, "%v", err)
 		}
@@ -73,8 +71,8 @@ var QueryRows = Op[RowQuery, List[Row]]{name: "rows", role: RoleRead, do: func(c
 	})
 }}
 
-func (q RowQuery) resolve(t *base.Table, now time.Time) (base.Query, error) {
-	query := base.Query{Where: q.Where, OrderBy: q.OrderBy, Archived: q.Archived, Scope: expr.Scope{Now: now, Zone: t.Zone}}
+func (q RowQuery) resolve(c *call, t *base.Table) (base.Query, error) {
+	query := base.Query{Where: q.Where, OrderBy: q.OrderBy, Archived: q.Archived, Scope: expr.Scope{Now: c.Now(), Zone: t.Zone, Limit: c.limit}}
 	if err := q.Where.Check(); err != nil {
 		return query, fault.New(fault.InvalidInput, "where: %v", err)
 	}

@@ -87,7 +87,7 @@ type Scanned struct {
 // ScanRows reads a base piece by piece, each at the same cost.
 var ScanRows = Op[ScanRequest, Scanned]{name: "rows.scan", role: RoleRead, do: func(c *call, in ScanRequest) (Scanned, error) {
 	return readTable(c, in.Base, func(tx *store.Tx, t *base.Table) (Scanned, error) {
-		query, err := in.resolve(t, c.Now())
+		query, err := in.resolve(c, t)
 		if err != nil {
 			return Scanned{}, err
 		}
