@@ -57,7 +57,8 @@ type pager struct {
 
 func (v *visit) pager(total int) pager {
 	offset := v.page().Offset
-	p := pager{From: min(offset+1, total), To: min(offset+pageSize, total), Total: total}
+	from, to := v.page().Bounds(total)
+	p := pager{From: min(from+1, total), To: to, Total: total}
 	if offset > 0 {
 		p.Previous = v.withQuery("offset", strconv.Itoa(max(offset-pageSize, 0)))
 	}
