@@ -26,6 +26,9 @@ linters:
             - { pkg: ravi/runtime, desc: schema imports neither side }
             - { pkg: github.com/hashicorp/hcl, desc: the runner imports schema and must stay free of HCL }
             - { pkg: github.com/zclconf/go-cty, desc: event data never passes through cty }
+        shared:
+          files: ["**/internal/parallel/**", "**/internal/phrase/**"]
+          allow: [$gostd]
         compiler:
           files: ["**/compiler/**"]
           deny:

@@ -14,6 +14,7 @@ import (
 
 	"ravi/compiler/source"
 	"ravi/compiler/syntax"
+	"ravi/internal/parallel"
 )
 
 // OpenDir opens a project's directory. No path leads out of it, not even
@@ -84,7 +85,7 @@ func (u *unit) parse(names []string) []*hclsyntax.Body {
 	texts := make([][]byte, len(names))
 	bodies := make([]*hclsyntax.Body, len(names))
 	findings := make([][]source.Finding, len(names))
-	inParallel(len(names), func(i int) {
+	parallel.Each(len(names), func(i int) {
 		raw, err := ReadSource(u.files.fsys, names[i])
 		if err != nil {
 			findings[i] = []source.Finding{source.Error(syntax.Start(names[i]), err.Error(), "")}

@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -131,4 +132,18 @@ func TestFormat(t *testing.T) {
 	if got, findings := compiler.Format("a.hcl", []byte("locals {\n  a =\n}")); got != nil || len(findings) != 1 || findings[0].Range.Start.Line != 2 {
 		t.Errorf("a broken file gave %q, %v", got, findings)
 	}
+}
+
+// buggyFiles panics when a file is read, which the compiler does on its workers.
+type buggyFiles struct{ fstest.MapFS }
+
+func (buggyFiles) ReadFile(string) ([]byte, error) { panic("a bug") }
+
+func TestACallerCanRecoverFromAWorkersPanic(t *testing.T) {
+	defer func() {
+		if cause := fmt.Sprint(recover()); !strings.HasPrefix(cause, "a bug") || !strings.Contains(cause, "buggyFiles.ReadFile") {
+			t.Errorf("got %q, want the panic with the worker's stack", cause)
+		}
+	}()
+	compiler.Compile(buggyFiles{fstest.MapFS{"a.hcl": {}, "b.hcl": {}, "c.hcl": {}}}, compiler.Options{})
 }

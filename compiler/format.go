@@ -10,6 +10,7 @@ import (
 
 	"ravi/compiler/source"
 	"ravi/compiler/syntax"
+	"ravi/internal/parallel"
 )
 
 // Format returns a file in the standard layout, with LF line ends and no BOM.
@@ -40,7 +41,7 @@ func FormatAll(files fs.FS) (changed []File, sources *source.Map, findings []sou
 		refusals        []source.Finding
 	}
 	outcomes := make([]outcome, len(names))
-	inParallel(len(names), func(i int) {
+	parallel.Each(len(names), func(i int) {
 		o := &outcomes[i]
 		text, err := ReadSource(files, names[i])
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"ravi/compiler/lower"
 	"ravi/compiler/source"
+	"ravi/internal/parallel"
 	"ravi/schema"
 	"ravi/schema/subject"
 )
@@ -48,7 +49,7 @@ func (u *unit) routines() []*unit {
 		instances = append(instances, expanded...)
 	}
 	units := make([]*unit, len(instances))
-	inParallel(len(instances), func(i int) {
+	parallel.Each(len(instances), func(i int) {
 		own := u.newUnit()
 		own.compileRoutine(instances[i])
 		if instances[i].dry() {

@@ -89,7 +89,7 @@ func TestTheArchitectureNamesEachPackage(t *testing.T) {
 			named["ravi/"+row[1]+name] = true
 		}
 	}
-	list, err := exec.Command("go", "list", "ravi/cmd/...", "ravi/schema/...", "ravi/compiler/...", "ravi/runtime/...").Output()
+	list, err := exec.Command("go", "list", "ravi/cmd/...", "ravi/internal/...", "ravi/schema/...", "ravi/compiler/...", "ravi/runtime/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,11 +7,10 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
+	"ravi/internal/parallel"
 	"ravi/schema/scenario"
 )
 
@@ -124,17 +123,10 @@ type pool struct {
 
 func (p *pool) each(n int, do func(i int)) {
 	p.total += n
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				do(i)
-				p.count()
-			}
-		})
-	}
-	group.Wait()
+	parallel.Each(n, func(i int) {
+		do(i)
+		p.count()
+	})
 }
 
 func (p *pool) count() {

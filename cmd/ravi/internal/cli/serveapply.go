@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -72,6 +74,22 @@ func (s *servedProject) follow(ctx context.Context, service *api.Service) {
 const keptRevision = "not applied; the last good revision keeps running"
 
 func (s *servedProject) apply(ctx context.Context, service *api.Service) (*proposal, *fault.Error, error) {
+	proposed, client, err := s.plan(ctx, service)
+	if err != nil {
+		return nil, nil, err
+	}
+	refusal, err := proposed.apply(ctx, client, applyTerms{strict: s.strict, execute: s.execute, commit: commitOf(ctx, s.dir)})
+	return proposed, refusal, err
+}
+
+// plan writes nothing, so a panic in it is only an error: a saved file that
+// trips a bug in the compiler must not end the runner.
+func (s *servedProject) plan(ctx context.Context, service *api.Service) (proposed *proposal, client *api.Client, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("this is a bug in ravi: %v\n\n%s", cause, debug.Stack())
+		}
+	}()
 	s.read = new(watch.Files)
 	for _, path := range append([]string{s.dir}, s.variables.files...) {
 		s.read.Add(path)
@@ -85,13 +103,9 @@ func (s *servedProject) apply(ctx context.Context, service *api.Service) (*propo
 	if err != nil {
 		return nil, nil, err
 	}
-	client := api.Within(service, api.Owner(s.app.person()))
-	proposed, err := propose(ctx, client, p, formatText)
-	if err != nil {
-		return nil, nil, err
-	}
-	refusal, err := proposed.apply(ctx, client, applyTerms{strict: s.strict, execute: s.execute, commit: commitOf(ctx, s.dir)})
-	return proposed, refusal, err
+	client = api.Within(service, api.Owner(s.app.person()))
+	proposed, err = propose(ctx, client, p, formatText)
+	return proposed, client, err
 }
 
 // report logs an apply, with its review where a person should read that.
