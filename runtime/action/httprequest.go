@@ -6,7 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
+
+	"golang.org/x/net/http/httpguts"
 
 	"ravi/schema/expr"
 )
@@ -95,13 +96,10 @@ func encodePairs(members []expr.Member) string {
 func isCollection(v expr.Value) bool { return v.Kind() == expr.KindList || v.Kind() == expr.KindObject }
 
 func checkHeader(name, value string) error {
-	outsideToken := func(r rune) bool {
-		return r <= ' ' || r >= unicode.MaxASCII || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
-	}
-	if name == "" || strings.ContainsFunc(name, outsideToken) {
+	if !httpguts.ValidHeaderFieldName(name) {
 		return fmt.Errorf("headers: %q cannot be the name of a header", name)
 	}
-	if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\t' || r == unicode.MaxASCII }) {
+	if !httpguts.ValidHeaderFieldValue(value) {
 		return fmt.Errorf("headers.%s holds a line break or another control character", name)
 	}
 	return nil

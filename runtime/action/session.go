@@ -2,7 +2,6 @@ package action
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -26,7 +25,7 @@ func sessionName(req *Request) (string, error) {
 		return agentSession(req), nil
 	}
 	value, err := prompt.Session.Eval(&req.Scope)
-	if _, absent := errors.AsType[*expr.AbsentError](err); absent {
+	if expr.IsAbsent(err) {
 		return "", fmt.Errorf("%w: %w", ErrUnresolved, err)
 	}
 	if err != nil {

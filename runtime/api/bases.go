@@ -70,3 +70,8 @@ var Subscribe = Op[Subscription, Base]{name: "bases.subscribe", role: RoleApply,
 		return viewBase(t.Tx(), t.World().Project(table.Project).Table(table.Name)), nil
 	})
 }}
+
+// HoldsBase fails for a base that the store does not have. Unlike ShowBase, it counts no rows.
+var HoldsBase = Op[BaseName, None]{name: "base.holds", role: RoleRead, do: func(c *call, in BaseName) (None, error) {
+	return readTable(c, in.Base, func(*store.Tx, *base.Table) (None, error) { return None{}, nil })
+}}

@@ -2,7 +2,6 @@ package api
 
 import (
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -35,7 +34,7 @@ func (s *Service) Handler(identify func(*http.Request) (Caller, error)) http.Han
 		case op == nil || r.Method != http.MethodPost:
 			err = fault.New(fault.Usage, "the runner has no operation %s %s", r.Method, r.URL.Path).Try("Restart it with this release of ravi.")
 		default:
-			err = op.Allows(by)
+			err = op.allows(by)
 		}
 		if err != nil {
 			Refuse(w, err)
@@ -57,17 +56,6 @@ func allowTime(w http.ResponseWriter, by Caller) {
 	// Where these fail the connection is gone, which the next read shows.
 	control := http.NewResponseController(w)
 	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline)
-}
-
-// Guard lets only the bearer of a token, of any role, through to next.
-func (s *Service) Guard(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, err := s.ByToken(r); err != nil {
-			Refuse(w, err)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
 }
 
 // Refuse answers with an error, and reads no more of the request.
@@ -114,16 +102,4 @@ func HTTPStatus(code fault.Code) int {
 		return http.StatusNotFound
 	}
 	return http.StatusBadRequest
-}
-
-// OnSocket identifies a caller on the runner's socket: a step by its credential,
-// and anyone else as the owner, since only the owner can open the socket.
-func OnSocket(credentials *Credentials) func(*http.Request) (Caller, error) {
-	return func(r *http.Request) (Caller, error) {
-		if token := Bearer(r.Header); token != "" {
-			return credentials.check(token)
-		}
-		person, err := url.PathUnescape(r.Header.Get(personHeader))
-		return Owner(person), err
-	}
 }

@@ -40,8 +40,8 @@ type Caller struct {
 
 func (c Caller) isStep() bool { return c.Try.Run != 0 }
 
-// Allows returns why a caller may not do the operation, or nil.
-func (op Op[In, Out]) Allows(by Caller) error {
+// allows returns why a caller may not do the operation, or nil.
+func (op Op[In, Out]) allows(by Caller) error {
 	switch {
 	case by.Role >= op.role || by.isStep() && op.forSteps:
 		return nil

@@ -146,6 +146,6 @@ var RowHistory = Op[HistoryRequest, List[RowWrite]]{name: "rows.history", role: 
 			}
 			return view
 		})
-		return pageOf(all, in.Page, func(w RowWrite) RowWrite { return w }), nil
+		return pageOf(all, in.Page, asItIs), nil
 	})
 }}

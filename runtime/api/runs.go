@@ -1,7 +1,6 @@
 package api
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -137,13 +136,9 @@ var Runs = Op[RunsRequest, List[Run]]{name: "runs", role: RoleRead, do: func(c *
 			}
 			filter.Job = &id
 		}
-		limit := in.Limit
-		if limit <= 0 {
-			limit = math.MaxInt32
-		}
 		list := List[Run]{Items: []Run{}, Total: countRuns(tx, filter)}
 		// Knowing how many there are spares a search for more.
-		if from, to := (Page{limit, in.Offset}).Bounds(list.Total); from < to {
+		if from, to := in.Bounds(list.Total); from < to {
 			list.Items = each(tx.Runs(filter, to-from, from), func(r *store.Run) Run { return ViewRun(w, r) })
 		}
 		return list, nil

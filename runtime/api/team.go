@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"ravi/runtime/internal/wait"
 	"ravi/runtime/store"
 )
 
@@ -42,12 +43,7 @@ func (s *Service) AwaitIntake(ctx context.Context) {
 			isBehind = tx.Control.Followed != tx.Control.Generation && slices.ContainsFunc(s.runners(tx), func(r RunnerInfo) bool { return r.Leads })
 			return nil
 		})
-		if err != nil || !isBehind {
-			return
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if err != nil || !isBehind || !wait.For(ctx, pause) {
 			return
 		}
 	}

@@ -1,9 +1,7 @@
 package api
 
 import (
-	"context"
 	"crypto/rand"
-	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -56,7 +54,7 @@ var AddToken = Op[TokenRequest, NewToken]{name: "tokens.add", role: RoleOwner, c
 // Tokens lists the tokens, by name.
 var Tokens = Op[Page, List[*store.Token]]{name: "tokens", role: RoleOwner, do: func(c *call, in Page) (list List[*store.Token], err error) {
 	err = c.Store.Read(c.ctx, func(tx *store.Tx) error {
-		list = pageOf(tx.Tokens(), in, func(t *store.Token) *store.Token { return t })
+		list = pageOf(tx.Tokens(), in, asItIs)
 		return nil
 	})
 	return list, err
@@ -82,37 +80,3 @@ var RemoveToken = Op[TokenName, *store.Token]{name: "tokens.rm", role: RoleOwner
 		return tokens[i], nil
 	})
 }}
-
-// Authenticate returns who bears a token. It asks the store each time, so that
-// a revocation holds at once.
-func (s *Service) Authenticate(ctx context.Context, text string) (Caller, error) {
-	if text == "" {
-		return Caller{}, fault.New(fault.Unauthorized, "the request has no token").
-			Try("Set RAVI_TOKEN. The runner's owner makes one with: ravi tokens add")
-	}
-	var token *store.Token
-	if err := s.Store.Read(ctx, func(tx *store.Tx) error {
-		token = tx.Token(schema.Digest([]byte(text)))
-		return nil
-	}); err != nil {
-		return Caller{}, fault.New(fault.Unavailable, "the runner cannot check tokens just now")
-	}
-	if token == nil {
-		return Caller{}, fault.New(fault.Unauthorized, "the token is not one of this runner's, or was removed").Try("Check RAVI_TOKEN.")
-	}
-	role, err := tokenRole(token.Role)
-	return Caller{Role: role, Caller: engine.Caller{Actor: store.Actor{Type: store.ActorCLI, ID: token.Name}}}, err
-}
-
-// ByToken identifies a caller on the network, by its bearer token alone.
-func (s *Service) ByToken(r *http.Request) (Caller, error) {
-	return s.Authenticate(r.Context(), Bearer(r.Header))
-}
-
-// Bearer returns a request's bearer token, or "".
-func Bearer(header http.Header) string {
-	if scheme, token, _ := strings.Cut(header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(token)
-	}
-	return ""
-}

@@ -11,8 +11,8 @@ import (
 	"ravi/schema/expr"
 )
 
-// PageSize is how many rows are read at a time.
-const PageSize = 256
+// pageSize is how many rows are read at a time.
+const pageSize = 256
 
 // Query picks rows.
 type Query struct {
@@ -44,7 +44,7 @@ type Found struct {
 // Page runs a query over the next page of rows after an id. It ignores OrderBy.
 func (t *Table) Page(tx *store.Tx, q Query, after store.RowID) Found {
 	rows := t.candidates(tx, &q, after)
-	found := Found{Last: after, More: len(rows) == PageSize}
+	found := Found{Last: after, More: len(rows) == pageSize}
 	for _, row := range rows {
 		found.Last = row.ID
 		if row.Archived() && !q.Archived {
@@ -63,8 +63,8 @@ func (t *Table) Page(tx *store.Tx, q Query, after store.RowID) Found {
 	return found
 }
 
-// Pages yields each Page of a query.
-func (t *Table) Pages(tx *store.Tx, q Query) iter.Seq[Found] {
+// pages yields each Page of a query.
+func (t *Table) pages(tx *store.Tx, q Query) iter.Seq[Found] {
 	return func(yield func(Found) bool) {
 		for page := (Found{More: true}); page.More; {
 			if page = t.Page(tx, q, page.Last); !yield(page) {
@@ -77,7 +77,7 @@ func (t *Table) Pages(tx *store.Tx, q Query) iter.Seq[Found] {
 // All runs a query over every row.
 func (t *Table) All(tx *store.Tx, q Query) (all Found) {
 	ranks := ranking{order: q.OrderBy}
-	for page := range t.Pages(tx, q) {
+	for page := range t.pages(tx, q) {
 		for _, match := range page.Matches {
 			ranks.add(match)
 		}
@@ -99,7 +99,7 @@ func (t *Table) Slice(tx *store.Tx, q Query, from, limit int) (rows []*store.Row
 		// A sum that overflows wants them all.
 		ranks.wanted = max(from+limit, 0)
 	}
-	for page := range t.Pages(tx, q) {
+	for page := range t.pages(tx, q) {
 		if page.Err != nil {
 			return nil, 0, page.Err
 		}
@@ -130,20 +130,20 @@ func (t *Table) candidates(tx *store.Tx, q *Query, after store.RowID) []*store.R
 			// The test itself will say what is wrong, or find the unset rows.
 			continue
 		case l.field != nil:
-			return tx.RowsWith(t.indexKey(l.field, value), after, PageSize)
+			return tx.RowsWith(t.indexKey(l.field, value), after, pageSize)
 		}
 		if row := tx.Row(store.ParseRowID(value.String())); row != nil && row.Base == t.ID && row.ID > after {
 			return []*store.Row{row}
 		}
 		return nil
 	}
-	return tx.Rows(t.ID, after, PageSize)
+	return tx.Rows(t.ID, after, pageSize)
 }
 
 // each yields every stored row of a base, archived ones too.
 func each(tx *store.Tx, id store.BaseID) iter.Seq[*store.Row] {
 	return func(yield func(*store.Row) bool) {
-		for rows := tx.Rows(id, 0, PageSize); len(rows) > 0; rows = tx.Rows(id, rows[len(rows)-1].ID, PageSize) {
+		for rows := tx.Rows(id, 0, pageSize); len(rows) > 0; rows = tx.Rows(id, rows[len(rows)-1].ID, pageSize) {
 			for _, row := range rows {
 				if !yield(row) {
 					return

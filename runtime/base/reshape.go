@@ -185,7 +185,7 @@ func (r Reshaping) IsSame() bool {
 func (r Reshaping) CountMatching(tx *store.Tx, q Query) (count int) {
 	table := &Table{Base: r.Stored, Spec: r.After}
 	if r.IsSame() {
-		for page := range table.Pages(tx, q) {
+		for page := range table.pages(tx, q) {
 			count += len(page.Matches)
 		}
 		return count

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"ravi/runtime/internal/wait"
 )
 
 const (
@@ -119,8 +121,8 @@ func (b *Bus) Await(ctx context.Context, text string) error {
 			answered = time.Now()
 			unattended = r.noteUnread(seen.daemon) && (seen.daemon == nil || seen.daemon.NumWaiting == 0)
 		}
-		if err := pause(ctx, delay); err != nil {
-			return fmt.Errorf("stopped waiting for the daemon to take the prompt: %w", err)
+		if !wait.For(ctx, delay) {
+			return fmt.Errorf("stopped waiting for the daemon to take the prompt: %w", ctx.Err())
 		}
 	}
 	return nil

@@ -2,8 +2,6 @@ package bus
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -13,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"ravi/schema"
 )
 
 // requestTimeout bounds each question to the server.
@@ -160,17 +160,4 @@ func (b *Bus) flush(ctx context.Context) error {
 }
 
 // digest makes any text fit into the name of a stream or a consumer.
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:8])
-}
-
-// pause waits for d, or returns why it could not.
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
+func digest(text string) string { return schema.Digest([]byte(text))[:16] }

@@ -20,6 +20,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"ravi/runtime/internal/wait"
 )
 
 // URLFile is the file in the state directory that holds the embedded server's
@@ -113,7 +115,7 @@ func (e *embedded) tend(ctx context.Context) {
 		}
 		shutDown(e.server.Load())
 		for {
-			if pause(ctx, time.Second) != nil {
+			if !wait.For(ctx, time.Second) {
 				return
 			}
 			if e.hasRoom() && e.start(ctx) == nil {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ravi/runtime/internal/wait"
 	"ravi/schema"
 )
 
@@ -150,9 +151,7 @@ func (f *follower) insist(ctx context.Context, call func() error) error {
 			f.intake.bus.log.Warn("intake is waiting for the store", "topic", f.pattern, "error", err)
 		}
 		f.settle()
-		if err := pause(ctx, delay); err != nil {
-			return err
-		}
+		wait.For(ctx, delay)
 	}
 	return ctx.Err()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"ravi/runtime/internal/wait"
 	"ravi/schema/subject"
 )
 
@@ -60,9 +61,10 @@ func (b *Bus) Send(ctx context.Context, session string, payload []byte, id strin
 	if err == nil && known && r.Queued.IsZero() {
 		// The earlier prompt of this id has left the queue. If it expired, its
 		// id is about to be forgotten too, and this one goes in.
-		if err = pause(ctx, idLag); err == nil {
-			r, _, err = b.enqueue(ctx, name, payload, id)
+		if !wait.For(ctx, idLag) {
+			return "", ctx.Err()
 		}
+		r, _, err = b.enqueue(ctx, name, payload, id)
 	}
 	if err != nil {
 		return "", err

@@ -61,8 +61,8 @@ func discarded(stream string, first, last uint64) string {
 }
 
 // lostSince describes what the stream may have discarded since a time.
-// Discarded messages leave no time behind,
-// so it asks whether the stream's limits can have reached past since.
+// Discarded messages leave no time behind, so it asks whether the stream's
+// limits can have reached past since.
 func lostSince(stream *jetstream.StreamInfo, since time.Time) string {
 	config, state := stream.Config, stream.State
 	if since.IsZero() || state.FirstSeq <= max(1, config.FirstSeq) {

@@ -22,8 +22,8 @@ type work struct {
 	scope expr.Scope
 	// repeat marks a trigger's work that a sweep found.
 	repeat bool
-	// direct lets the run start at once, and so be written only once. It is for
-	// work that no run in hand has caused.
+	// direct lets the run start without being queued first, which saves a write. It
+	// is not for work that a run caused, since that run may not be saved yet.
 	direct bool
 }
 

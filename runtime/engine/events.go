@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"ravi/runtime/base"
 	"ravi/runtime/store"
@@ -24,6 +23,7 @@ type event struct {
 	wanted bool
 	// daemonID caches daemonIdentity.
 	daemonID string
+	// accepted has the groups whose cooldown the event has passed.
 	accepted map[string]bool
 }
 
@@ -152,11 +152,4 @@ func (t *Turn) admitOverRows(w work) bool {
 	found := w.job.Table.All(t.tx, base.Query{Where: w.job.Where, OrderBy: w.job.OrderBy, Scope: w.scope})
 	t.admitFound(w, found)
 	return len(found.Matches) > 0 || found.Err != nil
-}
-
-func (t *Turn) warn(format string, args ...any) {
-	const most = 10
-	if len(t.effects.Warnings) < most {
-		t.effects.Warnings = append(t.effects.Warnings, strings.ToValidUTF8(fmt.Sprintf(format, args...), "?"))
-	}
 }

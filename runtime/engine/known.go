@@ -142,8 +142,13 @@ func (t *Turn) tryAgain(r *store.Run, w work, draft *store.Run) {
 func (t *Turn) requeue(r *store.Run) {
 	r.State, r.Standing, r.QueuedAt = store.Queued, store.Unfinished, t.Now
 	r.EndedAt, r.WakeAt, r.Error, r.Note, r.Cancelling = time.Time{}, time.Time{}, "", "", false
+	renewRetries(r)
+	t.save(r)
+}
+
+// renewRetries lets a new attempt try the unfinished step as often as the first could.
+func renewRetries(r *store.Run) {
 	if step := r.Unfinished(); step != nil {
 		step.Failures, step.Doubts, step.Interruptions = 0, 0, 0
 	}
-	t.save(r)
 }

@@ -191,6 +191,7 @@ func (l *Loop) drain(batch ...*command) []*command {
 	return batch
 }
 
+// isDue reports whether a timer has run out, the clock has gone back, or another process has written.
 func (l *Loop) isDue() bool {
 	now := l.Now()
 	if !l.wakeAt.IsZero() && !now.Before(l.wakeAt) || now.Before(l.lastTurn.Add(-clockSlack)) {
@@ -204,7 +205,8 @@ func (l *Loop) isDue() bool {
 	return err != nil || serial != l.serial
 }
 
-// turn is woken when it comes only of what another process did.
+// turn commits a batch of commands, and lets the effects go. woken says that
+// nothing but another process's announcement brought it about.
 func (l *Loop) turn(batch []*command, woken bool) {
 	var effects Effects
 	var control *store.Control
@@ -314,6 +316,7 @@ func unavailable(err error) error {
 	return err
 }
 
+// signal leaves word on a channel with room for one, and never blocks.
 func signal(c chan struct{}) {
 	select {
 	case c <- struct{}{}:

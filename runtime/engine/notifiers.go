@@ -11,9 +11,9 @@ import (
 	"ravi/schema/expr"
 )
 
-// NotifierKind is the kind of the job that stands for an on_error target. Being
+// notifierKind is the kind of the job that stands for an on_error target. Being
 // jobs, notifiers get durable runs, and each its own queue.
-const NotifierKind schema.JobKind = "notifier"
+const notifierKind schema.JobKind = "notifier"
 
 const (
 	firstRedelivery   = 5 * time.Second
@@ -21,7 +21,7 @@ const (
 )
 
 // IsNotifier reports whether the job delivers alerts.
-func (j *Job) IsNotifier() bool { return j.Kind == NotifierKind }
+func (j *Job) IsNotifier() bool { return j.Kind == notifierKind }
 
 func (j *Job) isSessionNotifier() bool {
 	return j.IsNotifier() && strings.HasPrefix(j.Address, schema.AlertTarget{}.String())
@@ -50,7 +50,7 @@ func jobsOf(m *schema.Manifest) []*schema.Job {
 }
 
 func notifierJob(target schema.AlertTarget, shipped schema.Shipment, steps ...schema.Step) *schema.Job {
-	return &schema.Job{Address: target.String(), Routine: target.String(), Kind: NotifierKind, Concurrency: 1, Steps: steps, Shipped: shipped}
+	return &schema.Job{Address: target.String(), Routine: target.String(), Kind: notifierKind, Concurrency: 1, Steps: steps, Shipped: shipped}
 }
 
 func specAt(m *schema.Manifest, address string) *schema.Job {
@@ -73,9 +73,7 @@ func (t *Turn) redeliver(job *Job, r *store.Run) {
 	}
 	t.warn("%s could not deliver %s, and will try again: %s", job.Address, r.ID, r.Error)
 	t.state(r.Job).LastError = r.Error
-	if step := r.Unfinished(); step != nil {
-		step.Failures, step.Doubts, step.Interruptions = 0, 0, 0
-	}
+	renewRetries(r)
 	t.unlock(r)
 	r.State, r.Runner = store.Queued, ""
 	r.WakeAt = t.Now.Add(min(firstRedelivery<<min(max(r.Attempt-1, 0), 10), longestRedelivery))

@@ -34,6 +34,7 @@ func (p *stepPool) count() int       { return len(p.going) }
 func (p *stepPool) has(try Try) bool { return p.going[try] != nil }
 func (p *stepPool) wait()            { p.group.Wait() }
 
+// start runs a step, which counts as going until its result is committed.
 func (p *stepPool) start(start Start) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	try, term := start.Try, p.term

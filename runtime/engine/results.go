@@ -66,7 +66,7 @@ func (t *Turn) StepEnded(try Try, result action.Result, interrupted bool) {
 func (t *Turn) Recover(isLost func(runner string, try Try) bool) {
 	for _, id := range t.tx.RunningIDs() {
 		if r := t.tx.Run(id); r != nil && r.Runner != "" && isLost(r.Runner, Try{r.ID, r.Try}) {
-			t.takeResult(r, action.Result{Outcome: action.Unknown, Error: "the runner stopped while the step was going"}, true)
+			t.takeResult(r, action.Result{Outcome: action.Unknown, Error: errInterrupted.Error()}, true)
 			t.settle()
 		}
 	}

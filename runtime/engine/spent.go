@@ -17,7 +17,7 @@ func (t *Turn) removeSpent() {
 			Author: author, Summary: "remove " + job.Address + " after its run",
 		})
 		if err != nil {
-			t.effects.Warnings = append(t.effects.Warnings, "could not remove "+job.Address+" after its run: "+err.Error())
+			t.warn("could not remove %s after its run: %v", job.Address, err)
 		}
 		t.settle()
 	}

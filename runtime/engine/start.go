@@ -62,6 +62,7 @@ func (t *Turn) isRefused(job *Job, r *store.Run) bool {
 			r.Steps[gone].Label, r.ID), "")
 	case job.Shadow && !r.Shadow && r.HadEffect():
 		t.fail(job, r, "the run is half done, and its job is now in shadow mode", "")
+	// The run has one row, a batch or none, and the job now takes another of the three.
 	case job.Batch && r.Row != 0 || !job.Batch && (job.Table == nil) != (r.Row == 0) || !job.Batch && r.Rows != nil:
 		t.giveUp(job, r, "the job no longer works on rows as it did when this was queued")
 	default:

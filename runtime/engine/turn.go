@@ -5,6 +5,8 @@
 package engine
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"ravi/runtime/action"
@@ -86,7 +88,7 @@ type Turn struct {
 	// consequences wait until the run that caused them is saved, so that no run
 	// is ever changed through two copies.
 	consequences []func()
-	// spent has the jobs to remove when the turn ends, for they were to run only once.
+	// spent has the run-once jobs that have run, to remove when the turn ends.
 	spent []store.JobID
 }
 
@@ -150,8 +152,10 @@ func (t *Turn) spend(cost int) bool {
 	return true
 }
 
+// later puts a consequence off until the next settle.
 func (t *Turn) later(consequence func()) { t.consequences = append(t.consequences, consequence) }
 
+// settle runs what was put off, and what that puts off in turn. No changed run may be unsaved.
 func (t *Turn) settle() {
 	for len(t.consequences) > 0 {
 		next := t.consequences[0]
@@ -179,7 +183,7 @@ func (t *Turn) intake(pattern string) *store.Intake {
 	return t.intakes[pattern]
 }
 
-// earliest ignores zero times.
+// earliest returns the first of the times that are set, or the zero time.
 func earliest(times ...time.Time) (first time.Time) {
 	for _, at := range times {
 		if !at.IsZero() && (first.IsZero() || at.Before(first)) {
@@ -191,3 +195,10 @@ func earliest(times ...time.Time) (first time.Time) {
 
 // due reports whether a timer is set and has run out.
 func (t *Turn) due(at time.Time) bool { return !at.IsZero() && !at.After(t.Now) }
+
+func (t *Turn) warn(format string, args ...any) {
+	const most = 10
+	if len(t.effects.Warnings) < most {
+		t.effects.Warnings = append(t.effects.Warnings, strings.ToValidUTF8(fmt.Sprintf(format, args...), "?"))
+	}
+}

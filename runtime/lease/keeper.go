@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ravi/runtime/internal/wait"
 	"ravi/runtime/store"
 )
 
@@ -66,7 +67,7 @@ func (k *Keeper) keepUntilStopped(ctx context.Context) {
 		k.config.Logger.Warn("the lease ran out, so the steps that were going were ended", "runner", term.Name)
 		k.config.Changed()
 		for k.take(ctx) != nil {
-			if !pause(ctx, retryInterval) {
+			if !wait.For(ctx, retryInterval) {
 				return
 			}
 		}
@@ -99,14 +100,14 @@ func (k *Keeper) keep(ctx context.Context, term *Term) {
 	defer cancel()
 	defer context.AfterFunc(term.life, cancel)()
 	interval := k.config.Length / renewals
-	for wait := interval; pause(ctx, wait) && term.Held(); {
+	for delay := interval; wait.For(ctx, delay) && term.Held(); {
 		switch held, err := k.renew(ctx, term); {
 		case err != nil:
-			wait = min(interval, retryInterval)
+			delay = min(interval, retryInterval)
 		case !held:
 			return
 		default:
-			wait = interval
+			delay = interval
 		}
 	}
 }
@@ -133,14 +134,5 @@ func (k *Keeper) giveUp() {
 	defer cancel()
 	if err := k.config.Store.GiveUpLease(ctx, k.Term().Name); err != nil {
 		k.config.Logger.Warn("the lease was not given up, so others will wait it out", "error", err)
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

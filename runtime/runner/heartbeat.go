@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ravi/runtime/api"
+	"ravi/runtime/internal/wait"
 	"ravi/schema/fault"
 )
 
@@ -37,7 +38,7 @@ func (r *Runner) beat(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			r.config.Logger.Warn("no heartbeat was sent", "error", err)
 		}
-		if !await(ctx, time.After(beatInterval)) {
+		if !wait.For(ctx, beatInterval) {
 			return
 		}
 	}

@@ -6,14 +6,12 @@ import (
 
 	"ravi/runtime/bus"
 	"ravi/runtime/engine"
+	"ravi/runtime/internal/wait"
 	"ravi/runtime/store"
 )
 
-const (
-	retryInterval = time.Second
-	// daemonInterval is how often the runner looks whether the Ravi daemon has come or gone.
-	daemonInterval = 15 * time.Second
-)
+// retryInterval is the wait after the store or the bus has failed.
+const retryInterval = time.Second
 
 // Follow makes intake listen on the topics of the current triggers.
 func (r *Runner) Follow(ctx context.Context) {
@@ -49,31 +47,14 @@ func (r *Runner) follow(ctx context.Context) error {
 
 // followApplies catches the applies that did not come through this runner.
 func (r *Runner) followApplies(ctx context.Context) {
-	for await(ctx, r.loop.WorldChanged) {
+	for wait.On(ctx, r.loop.WorldChanged) {
 		r.insistOnFollowing(ctx)
 	}
 }
 
 func (r *Runner) insistOnFollowing(ctx context.Context) {
-	for r.follow(ctx) != nil && await(ctx, time.After(retryInterval)) {
+	for r.follow(ctx) != nil && wait.For(ctx, retryInterval) {
 		continue
-	}
-}
-
-func (r *Runner) watchDaemon(ctx context.Context) {
-	for await(ctx, time.After(daemonInterval)) {
-		r.checkDaemon(ctx)
-	}
-}
-
-// checkDaemon keeps in the store whether prompts have anywhere to go, for plan
-// and status. Where that cannot be told or kept, the last answer stands.
-func (r *Runner) checkDaemon(ctx context.Context) {
-	if hasDaemon, err := r.bus.HasDaemon(ctx); err == nil {
-		_ = r.Do(ctx, func(t *engine.Turn) error {
-			t.Tx().Control.NoDaemon = !hasDaemon
-			return nil
-		})
 	}
 }
 

@@ -3,10 +3,10 @@ package runner
 import (
 	"context"
 	"errors"
-	"time"
 
 	"ravi/runtime/bus"
 	"ravi/runtime/engine"
+	"ravi/runtime/internal/wait"
 	"ravi/runtime/store"
 )
 
@@ -24,9 +24,9 @@ func (r *Runner) sendOutbox(ctx context.Context) {
 			r.config.Logger.Warn("events wait in the outbox", "error", err)
 		}
 		switch isFailing = err != nil; {
-		case isFailing && !await(ctx, time.After(retryInterval)):
+		case isFailing && !wait.For(ctx, retryInterval):
 			return
-		case !isFailing && sent == 0 && !await(ctx, r.loop.OutboxFilled):
+		case !isFailing && sent == 0 && !wait.On(ctx, r.loop.OutboxFilled):
 			return
 		}
 	}

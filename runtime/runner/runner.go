@@ -79,7 +79,8 @@ type Runner struct {
 	site    *web.Site
 	metrics *metrics.Metrics
 
-	// following makes one Follow wait for another. followed is the generation that intake is on.
+	// following makes one Follow wait for another. followed is the store's
+	// generation whose topics intake listens on, or nil before the first.
 	following sync.Mutex
 	followed  *string
 	// stops undoes each thing that Start did, and runs last first.
@@ -286,14 +287,4 @@ func (r *Runner) Info() api.RunnerInfo {
 		info.StoreError = err.Error()
 	}
 	return info
-}
-
-// await returns false when ctx ends before something comes on c.
-func await[T any](ctx context.Context, c <-chan T) bool {
-	select {
-	case <-c:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ravi/runtime/engine"
+	"ravi/runtime/internal/wait"
 	"ravi/runtime/lease"
 	"ravi/runtime/store"
 	"ravi/schema/fault"
@@ -73,7 +74,7 @@ func (r *Runner) takeLease(ctx context.Context) error {
 func (r *Runner) hearOthers(ctx context.Context) {
 	for {
 		err := r.service.Store.Listen(ctx, r.storeID, r.loop.Wake)
-		if !await(ctx, time.After(retryInterval)) {
+		if !wait.For(ctx, retryInterval) {
 			return
 		}
 		r.config.Logger.Debug("listening to the store again", "error", err)
@@ -86,7 +87,7 @@ func (r *Runner) takeTurnsLeading(ctx context.Context) {
 		if term := r.loop.Leading(); term != nil {
 			r.lead(ctx, term)
 		} else {
-			await(ctx, r.loop.LeadChanged)
+			wait.On(ctx, r.loop.LeadChanged)
 		}
 	}
 }
@@ -101,7 +102,7 @@ func (r *Runner) lead(ctx context.Context, term *lease.Term) {
 		r.insistOnFollowing(leading)
 		r.followApplies(leading)
 	})
-	for r.loop.Leading() == term && await(ctx, r.loop.LeadChanged) {
+	for r.loop.Leading() == term && wait.On(ctx, r.loop.LeadChanged) {
 		continue
 	}
 	resign()

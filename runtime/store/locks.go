@@ -1,7 +1,5 @@
 package store
 
-import "time"
-
 // Holder returns the run that has a lock, or 0.
 func (tx *Tx) Holder(lock string) RunID {
 	return first(tx, column[RunID], `SELECT run FROM locks WHERE name = $1`, lock)
@@ -26,15 +24,4 @@ func (tx *Tx) Release(lock string, run RunID) bool {
 // Claimants returns the runs that have claimed rows of a base.
 func (tx *Tx) Claimants(base BaseID) []RunID {
 	return list(tx, column[RunID], `SELECT DISTINCT run FROM locks WHERE base = $1 ORDER BY run`, int64(base))
-}
-
-// Mark returns the time under a name, or the zero time.
-func (tx *Tx) Mark(name string) time.Time {
-	return first(tx, scanTime, `SELECT at FROM marks WHERE name = $1`, name)
-}
-
-// SetMark keeps a time under a name, at least until it expires.
-func (tx *Tx) SetMark(name string, at, expires time.Time) {
-	tx.exec(`INSERT INTO marks VALUES ($1, $2, $3)
-		ON CONFLICT (name) DO UPDATE SET at = excluded.at, expires_at = excluded.expires_at`, name, micros(at), micros(expires))
 }

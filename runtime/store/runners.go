@@ -56,7 +56,8 @@ func (s *Store) RenewLease(ctx context.Context, name string, length time.Duratio
 	return held, err
 }
 
-// GiveUpLease lets others take over at once from a runner whose steps have all ended.
+// GiveUpLease lets others take over at once from a runner whose steps have all
+// ended, by putting its expiry at the start of time.
 func (s *Store) GiveUpLease(ctx context.Context, name string) error {
 	return s.outsideLock(ctx, func(tx *Tx) {
 		tx.loadControl()

@@ -42,6 +42,7 @@ func (tx *Tx) OpenRun(job JobID, row RowID) *Run {
 }
 
 // HasQueuedRun reports whether a job has a run that has yet to start on a row.
+// The || keeps the planner off the index of queues, which may be long.
 func (tx *Tx) HasQueuedRun(job JobID, row RowID, except RunID) bool {
 	return first(tx, column[bool], `SELECT 1 FROM runs WHERE job = $1 AND row_id = $2 AND standing > 0 AND id <> $3
 		AND state || '' = 'queued' LIMIT 1`, job, row, except)
@@ -63,7 +64,8 @@ func (tx *Tx) DueRun(now time.Time) *Run {
 	return first(tx, scanRun, runColumns+`WHERE wake_at <= $1 ORDER BY wake_at, id LIMIT 1`, micros(now))
 }
 
-// RunningIDs returns the runs that are going.
+// RunningIDs returns the runs that are going. Here and in UnsettledRuns, the test
+// that looks needless is the condition of a partial index, which SQLite must see to use it.
 func (tx *Tx) RunningIDs() []RunID {
 	return list(tx, column[RunID], `SELECT id FROM runs WHERE state <> 'succeeded' AND state = 'running' ORDER BY id`)
 }

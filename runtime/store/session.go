@@ -32,7 +32,7 @@ func (s *session) close() {
 	*s = session{}
 }
 
-// abandon is close with no wait, which after a panic inside the driver would never end.
+// abandon closes the session in the background: after a panic inside the driver, close may never return.
 func (s *session) abandon() {
 	stale := *s
 	*s = session{}

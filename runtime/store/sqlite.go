@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -28,40 +27,6 @@ const (
 	connectionPragmas = "_pragma=" + busyTimeout + "&_pragma=synchronous(full)&_pragma=cache_size(-16000)" +
 		"&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(33554432)"
 )
-
-// Open opens the store in a state directory or at a PostgreSQL URL, or returns ErrNoStore.
-func Open(ctx context.Context, dir string) (*Store, error) {
-	if IsPostgres(dir) {
-		return openPostgres(ctx, dir, defaultPatience, false)
-	}
-	path, err := filepath.Abs(filepath.Join(dir, FileName))
-	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrNoStore
-	}
-	s, err := openSQLite(ctx, fileURL(path)+"?mode=rw&"+connectionPragmas, path, mostReaders)
-	if err != nil {
-		return nil, fmt.Errorf("opening %s: %w", path, err)
-	}
-	return s, nil
-}
-
-// Create is Open, but makes the directory and the store where there are none.
-func Create(ctx context.Context, dir string) (*Store, error) {
-	if IsPostgres(dir) {
-		return CreateShared(ctx, dir, defaultPatience)
-	}
-	s, err := Open(ctx, dir)
-	if !errors.Is(err, ErrNoStore) {
-		return s, err
-	}
-	if err := createFile(ctx, dir); err != nil {
-		return nil, fmt.Errorf("creating a store in %s: %w", dir, err)
-	}
-	return Open(ctx, dir)
-}
 
 // createFile links a ready database into place, so that processes which start
 // together never race to set its journal mode.

@@ -7,6 +7,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 )
 
 // ErrNoStore says that nothing was ever written at a location.
@@ -155,3 +158,37 @@ func (f *Failure) Unwrap() error { return f.Err }
 
 // InDoubt reports whether the transaction may have been committed all the same.
 func (f *Failure) InDoubt() bool { return errors.Is(f.Err, errCommitInDoubt) }
+
+// Open opens the store in a state directory or at a PostgreSQL URL, or returns ErrNoStore.
+func Open(ctx context.Context, dir string) (*Store, error) {
+	if IsPostgres(dir) {
+		return openPostgres(ctx, dir, defaultPatience, false)
+	}
+	path, err := filepath.Abs(filepath.Join(dir, FileName))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNoStore
+	}
+	s, err := openSQLite(ctx, fileURL(path)+"?mode=rw&"+connectionPragmas, path, mostReaders)
+	if err != nil {
+		return nil, fmt.Errorf("opening %s: %w", path, err)
+	}
+	return s, nil
+}
+
+// Create is Open, but makes the directory and the store where there are none.
+func Create(ctx context.Context, dir string) (*Store, error) {
+	if IsPostgres(dir) {
+		return CreateShared(ctx, dir, defaultPatience)
+	}
+	s, err := Open(ctx, dir)
+	if !errors.Is(err, ErrNoStore) {
+		return s, err
+	}
+	if err := createFile(ctx, dir); err != nil {
+		return nil, fmt.Errorf("creating a store in %s: %w", dir, err)
+	}
+	return Open(ctx, dir)
+}

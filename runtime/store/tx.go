@@ -15,7 +15,7 @@ type Tx struct {
 	Control Control
 
 	ctx context.Context
-	// asker is the context of a read, whose scans of rows end with it.
+	// asker is the context of Read's caller. Once it ends, a scan of rows stops at its next page.
 	asker   context.Context
 	session *session
 	dialect *dialect

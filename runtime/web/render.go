@@ -99,10 +99,11 @@ func took(from, to time.Time) string {
 	if from.IsZero() || to.IsZero() {
 		return ""
 	}
-	if length := to.Sub(from); length >= time.Minute {
+	length := to.Sub(from)
+	if length >= time.Minute {
 		return expr.FormatDuration(length.Round(time.Second))
 	}
-	return to.Sub(from).Round(time.Millisecond).String()
+	return length.Round(time.Millisecond).String()
 }
 
 // cell is a value in one short line.

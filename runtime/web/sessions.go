@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// LinkLifetime is how long a sign-in link works, once: it ends up in logs.
-	LinkLifetime    = 15 * time.Minute
+	// linkLifetime is how long a sign-in link works, once: it ends up in logs.
+	linkLifetime    = 15 * time.Minute
 	sessionLifetime = 12 * time.Hour
 	mostSessions    = 10000
 )

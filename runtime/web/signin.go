@@ -12,9 +12,9 @@ import (
 const signInPath = "/signin"
 
 // SignInPath returns a path that signs a browser in as a person who may operate.
-// It works once, within LinkLifetime.
+// It works once, within linkLifetime.
 func (s *Site) SignInPath(person string) string {
-	return signInPath + "?code=" + s.sessions.issue(pass{person: person, isLink: true}, LinkLifetime)
+	return signInPath + "?code=" + s.sessions.issue(pass{person: person, isLink: true}, linkLifetime)
 }
 
 func (s *Site) signInByLink(w http.ResponseWriter, r *http.Request) {

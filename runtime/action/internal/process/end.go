@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"ravi/runtime/internal/wait"
 )
 
 // Grace is the time between TERM and KILL.
@@ -75,12 +77,10 @@ func end(ctx context.Context, session int, pick selection) error {
 				warned[m.group] = signalGroup(session, m, syscall.SIGTERM)
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, pause) {
 			return context.Cause(ctx)
-		case <-time.After(pause):
-			pause = min(2*pause, slowestPoll)
 		}
+		pause = min(2*pause, slowestPoll)
 	}
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"ravi/runtime/internal/wait"
 )
 
 // record is the file that tells the next runner which session held this one's
@@ -46,10 +48,8 @@ func lock(ctx context.Context, file *os.File) error {
 		if !errors.Is(err, syscall.EWOULDBLOCK) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, 10*time.Millisecond) {
 			return context.Cause(ctx)
-		case <-time.After(10 * time.Millisecond):
 		}
 	}
 }
