@@ -29,7 +29,21 @@ func (o Output) Value(kind schema.StepKind) expr.Value {
 	if o.TooLarge {
 		return expr.Object(last)
 	}
-	return expr.Object(member(name, expr.Text(text)), member("json", readJSON(text)), last)
+	parsed := readJSON(text)
+	if kind == schema.PromptStep && !parsed.Exists() {
+		parsed = readJSON(unfenced(text))
+	}
+	return expr.Object(member(name, expr.Text(text)), member("json", parsed), last)
+}
+
+// unfenced returns the inside of a reply that is one Markdown code block, as agents like to write JSON.
+func unfenced(reply string) string {
+	opening, rest, _ := strings.Cut(reply, "\n")
+	opening = strings.ToLower(strings.TrimSpace(opening))
+	if inside, isClosed := strings.CutSuffix(rest, "\n```"); isClosed && (opening == "```" || opening == "```json") {
+		return inside
+	}
+	return reply
 }
 
 // Silent reports whether a reply is nothing but @@SILENT@@.

@@ -61,3 +61,15 @@ func TestAnyOutputMakesValidJSON(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyAReplyThatIsOneCodeBlockIsReadAsItsJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		"```json\n{\"a\":1}\n```\n":        `{"a":1}`,
+		"```\r\n[1]\r\n```":                `[1]`,
+		"Here:\n```json\n1\n```":           ``,
+		"```json\n1\n```\n```json\n2\n```": ``,
+	} {
+		equal(t, Output{Text: []byte(text)}.Value(schema.PromptStep).Get("json").Raw(), want)
+		equal(t, Output{Text: []byte(text)}.Value(schema.ShellStep).Get("json").Raw(), "")
+	}
+}

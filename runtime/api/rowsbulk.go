@@ -33,7 +33,7 @@ type Imported struct {
 }
 
 // ImportRows is AddRows for very many, which it does not send back.
-var ImportRows = Op[ImportRequest, Imported]{name: "rows.import", role: RoleOperate, forSteps: true, do: func(c *call, in ImportRequest) (Imported, error) {
+var ImportRows = Op[ImportRequest, Imported]{name: "rows.import", role: RoleOperate, forSteps: true, hasOwnRecord: true, do: func(c *call, in ImportRequest) (Imported, error) {
 	return write(c, func(t *engine.Turn) (out Imported, err error) {
 		err = t.WriteRows(in.Base, c.by.Caller, func(w base.Writer, table *base.Table) (changes []*base.Change, _ error) {
 			lines := map[store.RowID]int{}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ravi/runtime/api"
+	"ravi/runtime/engine"
 	"ravi/runtime/internal/wait"
 	"ravi/schema/fault"
 )
@@ -45,6 +46,10 @@ func (r *Runner) beat(ctx context.Context) {
 }
 
 func (r *Runner) checkWell(ctx context.Context) error {
+	// A loop that hangs takes no turn, and so stops the heartbeat.
+	if err := r.Do(ctx, func(*engine.Turn) error { return nil }); err != nil {
+		return err
+	}
 	report, err := api.Status.Call(ctx, api.Within(r.service, api.Owner("")), api.None{})
 	if err != nil {
 		return err
