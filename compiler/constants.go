@@ -101,11 +101,8 @@ func (r *reader) goodDuration(name string) (schema.Duration, bool) {
 		return 0, false
 	}
 	d, err := schema.ParseDuration(text)
-	switch {
-	case err != nil:
+	if err != nil {
 		r.refuse(name, err.Error(), "")
-	case d < 0:
-		r.refuse(name, name+" cannot be negative", "")
 	}
 	return d, err == nil
 }

@@ -53,8 +53,6 @@ func isTextLoop(e *expr.Expr) bool {
 	return loop.Op == expr.OpFor && len(loop.Args) == 3 && loop.Args[2].Op == expr.OpTemplate
 }
 
-func plain(text string) *expr.Expr { return expr.Literal(expr.Text(text)) }
-
 func escapeAs(manner string) func(*expr.Expr) *expr.Expr {
 	return func(e *expr.Expr) *expr.Expr {
 		if manner == expr.EscapeURL && !isOutside(e) {

@@ -79,7 +79,7 @@ func (r *reader) textual(name string) *expr.Expr {
 // asText writes a literal number or bool as text.
 func asText(e *expr.Expr) *expr.Expr {
 	if value, _ := e.Constant(); value.Kind() == expr.KindNumber || value.Kind() == expr.KindBool {
-		return expr.Literal(expr.Text(value.String()))
+		return expr.TextLiteral(value.String())
 	}
 	return e
 }

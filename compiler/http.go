@@ -47,7 +47,7 @@ func (r *stepReader) url() *expr.Expr {
 	if refusal := checkURL(e); refusal != nil {
 		r.refuse("url", refusal.Message, refusal.Fix)
 	}
-	return rewriteText(e, plain, escapeAs(expr.EscapeURL))
+	return rewriteText(e, expr.TextLiteral, escapeAs(expr.EscapeURL))
 }
 
 // urlStart is what is known of a URL so far.

@@ -65,18 +65,14 @@ func alertTarget(value cty.Value) (schema.AlertTarget, *lower.Problem) {
 		return schema.AlertTarget{Notifier: reference.Name}, nil
 	}
 	text, _ := lower.AsText(value)
-	session, found := strings.CutPrefix(text, "notify-session:")
+	session, found := strings.CutPrefix(text, schema.SessionTargetPrefix)
 	switch {
 	case !found:
 		return schema.AlertTarget{}, problem("this is not a target for alerts", `Write "notify-session:NAME" in quotes, or notifier.NAME without.`)
-	case !isToken(session):
+	case subject.CheckToken(session) != nil:
 		return schema.AlertTarget{}, badSession(session)
 	}
 	return schema.AlertTarget{Session: session}, nil
-}
-
-func isToken(text string) bool {
-	return !strings.Contains(text, ".") && subject.CheckSubject(text) == nil
 }
 
 func badSession(name string) *lower.Problem {

@@ -9,6 +9,7 @@ import (
 
 	"ravi/compiler/language"
 	"ravi/compiler/lower"
+	"ravi/internal/phrase"
 	"ravi/schema"
 	"ravi/schema/expr"
 	"ravi/schema/schedule"
@@ -124,17 +125,13 @@ func (r *reader) selectRows(job *schema.Job) {
 		job.Where, job.OrderBy = view.Where, view.OrderBy
 		return
 	}
-	var names []string
-	for _, view := range r.base.Views {
-		names = append(names, view.Name)
-	}
-	r.refuse("view", fmt.Sprintf("base %q has no view %q", job.Base, job.View), oneOf(job.View, names))
+	r.refuse("view", fmt.Sprintf("base %q has no view %q", job.Base, job.View), oneOf(job.View, r.base.ViewNames()))
 }
 
 func (r *reader) checkStepless(job *schema.Job) {
 	switch {
 	case job.Kind != schema.Sweep:
-		r.fail(r.place.Header, fmt.Sprintf("this %s has no steps", job.Kind), "Add one: "+listed(r.spec.BlockTypes(), "or")+".")
+		r.fail(r.place.Header, fmt.Sprintf("this %s has no steps", job.Kind), "Add one: "+phrase.Or(r.spec.BlockTypes())+".")
 	case !r.isSet("covers"):
 		r.fail(r.place.Header, "this sweep has nothing to do", "Add covers, to repeat those triggers, or steps of its own.")
 	default:

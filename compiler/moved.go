@@ -81,18 +81,9 @@ func (r *reader) move(targets map[string]string) (schema.Move, bool) {
 
 // addresses returns all that can be moved, sorted.
 func (u *unit) addresses(project *Project) []string {
-	addresses := slices.Clone(project.Broken)
-	for i := range u.manifest.Jobs {
-		addresses = append(addresses, u.manifest.Jobs[i].Address)
-	}
+	addresses := append(u.manifest.Addresses(), project.Broken...)
 	for _, routine := range u.manifest.Routines {
 		addresses = append(addresses, routine.Address)
-	}
-	for _, base := range u.manifest.Bases {
-		addresses = append(addresses, schema.BaseAddress(base.Name))
-		for _, field := range base.Fields {
-			addresses = append(addresses, schema.FieldAddress(base.Name, field.Name))
-		}
 	}
 	return sortedSet(addresses)
 }

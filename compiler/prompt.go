@@ -21,14 +21,14 @@ func (r *stepReader) prompt() *schema.Prompt {
 	} else if text, literal := lower.LiteralText(prompt.Message); literal && strings.TrimSpace(text) == "" {
 		r.refuse("message", "message is empty", "Give it a value.")
 	}
-	if text, literal := lower.LiteralText(prompt.Session); literal && !isToken(text) {
+	if text, literal := lower.LiteralText(prompt.Session); literal && subject.CheckToken(text) != nil {
 		r.Report(r.at("session"), *badSession(text))
 	}
 	if prompt.Isolated && r.isSet("session") {
 		r.refuse("isolated", "isolated cannot be set together with session", "Keep one of them.")
 	}
 	agent := r.agents[prompt.Agent]
-	r.current.remote = !r.isSet("agent") || agent != nil && len(agent.Argv) == 0
+	r.current.remote = !r.isSet("agent") || agent != nil && !agent.IsLocal()
 	if agent != nil && !r.current.remote && r.isSet("reply_to") {
 		r.refuse("reply_to", fmt.Sprintf("agent %q is a local program, and only the Ravi daemon replies to a chat", agent.Name),
 			fmt.Sprintf("Send step.%s.reply in a later step.", r.current.label))
@@ -90,9 +90,9 @@ func (r *stepReader) publish() *schema.Publish {
 	shape := outline(publish.Topic)
 	if err := subject.CheckSubject(shape); err != nil {
 		r.refuse("topic", err.Error(), "")
-	} else if strings.HasPrefix(shape, sessionSubjects) {
+	} else if subject.IsSession(shape) {
 		r.refuse("topic", "a step cannot publish on ravi.session.*", "Use a prompt step.")
 	}
-	publish.Topic = rewriteText(publish.Topic, plain, escapeAs(expr.EscapeToken))
+	publish.Topic = rewriteText(publish.Topic, expr.TextLiteral, escapeAs(expr.EscapeToken))
 	return publish
 }

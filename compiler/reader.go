@@ -12,6 +12,7 @@ import (
 	"ravi/compiler/language"
 	"ravi/compiler/lower"
 	"ravi/compiler/source"
+	"ravi/internal/phrase"
 	"ravi/schema/suggest"
 )
 
@@ -225,7 +226,7 @@ func (r *reader) refuse(name, message, fix string) {
 // exactlyOne checks that one of some attributes is set, and no more.
 func (r *reader) exactlyOne(names ...string) {
 	if !r.atMostOne(names...) {
-		r.fail(r.place.Header, fmt.Sprintf("this %s needs %s", r.spec.Type, listed(names, "or")), "Add one of them.")
+		r.fail(r.place.Header, fmt.Sprintf("this %s needs %s", r.spec.Type, phrase.Or(names)), "Add one of them.")
 	}
 }
 

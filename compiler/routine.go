@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"ravi/compiler/language"
 	"ravi/compiler/lower"
 	"ravi/compiler/source"
 	"ravi/internal/parallel"
@@ -19,9 +20,6 @@ import (
 )
 
 const maxJobs = 100_000
-
-// reservedRoutines are the labels that start the address of something else.
-var reservedRoutines = []string{"base", "topic", "agent", "notifier", "project"}
 
 // instance is one routine to compile: a block, or one key of its for_each.
 type instance struct {
@@ -63,7 +61,7 @@ func (u *unit) routines() []*unit {
 func (u *unit) expand(block *hclsyntax.Block) []instance {
 	label := block.Labels[0]
 	u.address = label
-	if slices.Contains(reservedRoutines, label) {
+	if slices.Contains(language.ReservedRoutines(), label) {
 		u.partial = true
 		u.fail(block.LabelRanges[0], fmt.Sprintf("a routine cannot be called %q, which starts other addresses", label), "Give it another name.")
 		return []instance{{block, label, map[string]cty.Value{}}}

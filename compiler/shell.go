@@ -51,7 +51,7 @@ func firstCommand(line string) []*expr.Expr {
 	var words []*expr.Expr
 	for _, call := range new(shell.Reader).Command(line).Calls {
 		for _, word := range call.Words {
-			words = append(words, plain(word.Text))
+			words = append(words, expr.TextLiteral(word.Text))
 		}
 		if len(words) > 0 {
 			break

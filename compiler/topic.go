@@ -42,8 +42,6 @@ func (r *reader) compileTopic(pattern string) schema.Topic {
 
 func isPath(path string) bool { return !slices.Contains(strings.Split(path, "."), "") }
 
-const sessionSubjects = "ravi.session."
-
 // heardTopic returns the topic of a trigger.
 func (r *reader) heardTopic() string {
 	topic := r.filled("topic")
@@ -54,7 +52,7 @@ func (r *reader) heardTopic() string {
 		r.refuse("topic", err.Error(), "")
 		return ""
 	}
-	if strings.HasPrefix(topic, sessionSubjects) {
+	if subject.IsSession(topic) {
 		r.refuse("topic", "a trigger cannot hear ravi.session.*, where its own prompts would wake it again", "Hear the event that starts the session, or one that its agent publishes.")
 		return ""
 	}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"ravi/compiler/lower"
 	"ravi/compiler/source"
+	"ravi/internal/phrase"
 	"ravi/schema"
 	"ravi/schema/suggest"
 )
@@ -72,15 +72,7 @@ func oneOf(given string, names []string) string {
 	for i, name := range names {
 		quoted[i] = strconv.Quote(name)
 	}
-	return "Use " + listed(quoted, "or") + "."
-}
-
-func listed(words []string, conjunction string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+	return "Use " + phrase.Or(quoted) + "."
 }
 
 func lineOf(at hcl.Range) string { return fmt.Sprintf("%s:%d", at.Filename, at.Start.Line) }

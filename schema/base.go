@@ -40,6 +40,9 @@ const (
 	Rejected = "rejected"
 )
 
+// ApprovalStates returns those values.
+func ApprovalStates() []string { return []string{Pending, Approved, Rejected} }
+
 // RowBuiltins are the names that every row has, and that no field may take.
 var RowBuiltins = []string{"id", "version", "created_at", "updated_at"}
 
@@ -84,6 +87,15 @@ func (b *Base) FieldNames() []string {
 	names := make([]string, len(b.Fields))
 	for i := range b.Fields {
 		names[i] = b.Fields[i].Name
+	}
+	return names
+}
+
+// ViewNames returns the names of the views.
+func (b *Base) ViewNames() []string {
+	names := make([]string, len(b.Views))
+	for i := range b.Views {
+		names[i] = b.Views[i].Name
 	}
 	return names
 }

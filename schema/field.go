@@ -133,7 +133,7 @@ func parseList(text string) (expr.Value, error) {
 
 func (f *Field) options() []string {
 	if f.Type == ApprovalField {
-		return []string{Pending, Approved, Rejected}
+		return ApprovalStates()
 	}
 	return f.Options
 }

@@ -91,6 +91,9 @@ type Job struct {
 	Shipped Shipment `json:"shipped,omitzero"`
 }
 
+// SessionTargetPrefix starts a target of on_error that names a session.
+const SessionTargetPrefix = "notify-session:"
+
 // AlertTarget is a session of the Ravi daemon or a notifier, never both.
 type AlertTarget struct {
 	Session  string `json:"session,omitempty"`
@@ -100,9 +103,9 @@ type AlertTarget struct {
 // String returns the target as on_error spells it.
 func (t AlertTarget) String() string {
 	if t.Notifier != "" {
-		return "notifier." + t.Notifier
+		return NotifierAddress(t.Notifier)
 	}
-	return "notify-session:" + t.Session
+	return SessionTargetPrefix + t.Session
 }
 
 // Shipment is the files that travel with a job: its scripts and its routine's

@@ -88,6 +88,9 @@ type Agent struct {
 	Timeout Duration `json:"timeout,omitempty"`
 }
 
+// IsLocal reports whether the agent is a program. A nil one is the daemon's.
+func (a *Agent) IsLocal() bool { return a != nil && len(a.Argv) > 0 }
+
 // Notifier is the steps that deliver an alert.
 type Notifier struct {
 	Name    string   `json:"name"`

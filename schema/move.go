@@ -51,6 +51,9 @@ func BaseAddress(name string) string { return "base." + name }
 // FieldAddress returns the address of a field.
 func FieldAddress(base, field string) string { return "base." + base + "." + field }
 
+// NotifierAddress returns the address of a notifier, which is also how on_error names it.
+func NotifierAddress(name string) string { return "notifier." + name }
+
 // Renames maps the address that a job, base or field had to the one it has now.
 type Renames map[string]string
 
@@ -62,7 +65,7 @@ func Renamed(before, after *Manifest) Renames {
 	if before == nil || len(after.Moves) == 0 {
 		return renames
 	}
-	old, current := before.addresses(), after.addresses()
+	old, current := before.Addresses(), after.Addresses()
 	moves := make(map[string]string, len(after.Moves))
 	for _, move := range after.Moves {
 		moves[move.From] = move.To
@@ -105,7 +108,8 @@ func Moved(address string, moves map[string]string) string {
 	return address
 }
 
-func (m *Manifest) addresses() []string {
+// Addresses returns those of the jobs, bases and fields, sorted.
+func (m *Manifest) Addresses() []string {
 	addresses := make([]string, 0, len(m.Jobs))
 	for i := range m.Jobs {
 		addresses = append(addresses, m.Jobs[i].Address)

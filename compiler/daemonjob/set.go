@@ -93,7 +93,7 @@ func setDescription(job *schema.Job, text string) error {
 }
 
 func setOnError(job *schema.Job, target string) error {
-	session, found := strings.CutPrefix(target, "notify-session:")
+	session, found := strings.CutPrefix(target, schema.SessionTargetPrefix)
 	switch {
 	case target == "":
 		job.OnError = nil
@@ -109,7 +109,7 @@ func checkSession(name string) error {
 	if isSessionKey(name) {
 		return fmt.Errorf("%s: %w", name, errSessionKey)
 	}
-	if strings.Contains(name, ".") || subject.CheckSubject(name) != nil {
+	if subject.CheckToken(name) != nil {
 		return fmt.Errorf("%q cannot be the name of a session: use one word, with no space, dot, * or >", name)
 	}
 	return nil
@@ -119,7 +119,7 @@ func setTopic(job *schema.Job, topic string) error {
 	if err := subject.CheckPattern(topic); err != nil {
 		return err
 	}
-	if strings.HasPrefix(topic, "ravi.session.") {
+	if subject.IsSession(topic) {
 		return errors.New("a trigger cannot hear ravi.session.*, where its own prompts would wake it again")
 	}
 	// The old topic's template does not describe the new one's events.

@@ -63,7 +63,7 @@ func setMessage(job *schema.Job, text string) error {
 // template leaves a cron's text as it is: it has no event to read.
 func template(job *schema.Job, text, manner string) *expr.Expr {
 	if job.Kind != schema.Trigger {
-		return expr.Literal(expr.Text(text))
+		return expr.TextLiteral(text)
 	}
 	return expr.ParseTemplate(text, manner)
 }

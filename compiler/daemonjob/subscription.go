@@ -28,11 +28,7 @@ func (s Subscription) Filter(project string, base *schema.Base) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	var views []string
-	for _, view := range base.Views {
-		views = append(views, view.Name)
-	}
-	view, err := anyOf("view", strings.Fields(s.View), views, `data.payload.views.%s == "true"`)
+	view, err := anyOf("view", strings.Fields(s.View), base.ViewNames(), `data.payload.views.%s == "true"`)
 	ofBase := fmt.Sprintf(`data.category == "bases" && data.payload.baseSlug == %q && data.payload.projectId == %q`, base.Name, project)
 	return ofBase + events + fields + view, err
 }

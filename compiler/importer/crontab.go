@@ -142,15 +142,15 @@ func (c *crontab) surround(e *Entry, user, stdin string) {
 	shell := e.job.Steps[0].Shell
 	shell.Dir, shell.Env = cmp.Or(c.variables["HOME"], c.Home), schema.Exprs{}
 	if stdin != "" {
-		shell.Stdin = literal(stdin)
+		shell.Stdin = expr.TextLiteral(stdin)
 		e.note("As in cron, what followed the first %% of its line is the command's input.")
 	}
 	if program := c.variables["SHELL"]; program != "" && program != "/bin/sh" {
-		shell.Argv, shell.Command = []*expr.Expr{literal(program), literal("-c"), literal(shell.Command)}, ""
+		shell.Argv, shell.Command = []*expr.Expr{expr.TextLiteral(program), expr.TextLiteral("-c"), expr.TextLiteral(shell.Command)}, ""
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.variables)) {
 		if !slices.Contains([]string{"CRON_TZ", "MAILTO", "MAILFROM", "RANDOM_DELAY", "SHELL"}, name) {
-			shell.Env[name] = literal(c.variables[name])
+			shell.Env[name] = expr.TextLiteral(c.variables[name])
 		}
 	}
 	if to := c.variables["MAILTO"]; to != "" {
@@ -160,5 +160,3 @@ func (c *crontab) surround(e *Entry, user, stdin string) {
 		e.holdBack("it ran as %s, and steps run as the runner's user.", user)
 	}
 }
-
-func literal(text string) *expr.Expr { return expr.Literal(expr.Text(text)) }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,7 +29,7 @@ func (b block) set(name, value string) {
 
 func (b block) setText(name, text string) {
 	if text != "" {
-		b.set(name, quoted(text))
+		b.set(name, expr.Quote(text))
 	}
 }
 
@@ -55,7 +54,7 @@ func (b block) setTexts(name string, texts map[string]string) {
 
 func (b block) setExprs(name string, exprs schema.Exprs) {
 	var lines []string
-	for _, key := range slices.Sorted(maps.Keys(exprs)) {
+	for _, key := range exprs.Names() {
 		lines = append(lines, key+" = "+exprs[key].String())
 	}
 	if lines != nil {
@@ -93,8 +92,6 @@ func oneLine(text string) string {
 func isHidden(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
-
-func quoted(text string) string { return literal(text).String() }
 
 // setLongText writes the text of a step: as a heredoc where it has lines and one
 // would keep it exactly, and else in quotes.

@@ -11,8 +11,10 @@ import (
 
 	"ravi/compiler"
 	"ravi/compiler/daemonjob"
+	"ravi/compiler/language"
 	"ravi/compiler/lint"
 	"ravi/schema"
+	"ravi/schema/expr"
 	"ravi/schema/fault"
 )
 
@@ -45,7 +47,7 @@ func Write(entries []*Entry, o Options) (out Output) {
 	if o.Shadow && o.Existing == nil {
 		mode = "local.mode"
 	} else if o.Shadow {
-		mode = quoted("shadow")
+		mode = expr.Quote("shadow")
 	}
 	for _, e := range carried {
 		waivers := schema.Waivers{}
@@ -73,8 +75,11 @@ func Write(entries []*Entry, o Options) (out Output) {
 
 // carry gives each entry that a file can say its address, and returns those.
 func carry(entries []*Entry, existing *schema.Manifest, now time.Time) (carried []*Entry) {
-	taken := map[string]bool{"base": true, "topic": true, "agent": true, "notifier": true, "project": true}
+	taken := map[string]bool{}
 	named := map[string]string{}
+	for _, label := range language.ReservedRoutines() {
+		taken[label] = true
+	}
 	for _, routine := range existing.Routines {
 		taken[routine.Address] = true
 	}
@@ -115,7 +120,7 @@ func (e *Entry) place(taken map[string]bool) {
 
 func (e *Entry) checkAgent(existing *schema.Manifest) {
 	for _, name := range agentsOf([]*Entry{e}) {
-		if agent := existing.Agent(name); agent != nil && len(agent.Argv) > 0 {
+		if existing.Agent(name).IsLocal() {
 			e.holdBack("in this project the agent %s is a local program, not the daemon's.", name)
 		}
 	}
@@ -143,7 +148,7 @@ func brokenRules(carried []*Entry, levels map[string]schema.Level) map[string][]
 	return broken
 }
 
-func agentBlock(name string) []byte { return fmt.Appendf(nil, "agent %s {}\n", quoted(name)) }
+func agentBlock(name string) []byte { return fmt.Appendf(nil, "agent %s {}\n", expr.Quote(name)) }
 
 func projectFile(name string, lowered, agents []string, shadow bool) []byte {
 	file := hclwrite.NewEmptyFile()

@@ -64,3 +64,7 @@ func RunTimeNames() []Name {
 func PlanTimeNames() []string {
 	return []string{"var", "local", "each", "base", "trigger", "agent", "notifier"}
 }
+
+// ReservedRoutines returns the labels that no routine may have, since they start
+// the address of something else.
+func ReservedRoutines() []string { return []string{"base", "topic", "agent", "notifier", "project"} }

@@ -50,7 +50,7 @@ func emojiEquality() Rule {
 
 func checkEmojiEquality(c *checker, j *job) {
 	// A button's value is the text that we gave it.
-	if j.Kind != schema.Trigger || j.Topic == "ravi.inbound.interaction" {
+	if j.Kind != schema.Trigger || j.Topic == schema.InteractionTopic {
 		return
 	}
 	var advised []rune

@@ -101,7 +101,7 @@ func (j *job) domainOf(ref *expr.Expr) domain {
 	if ref.Name == "row" && len(ref.Path) == 1 && j.base != nil {
 		if field := j.base.Field(ref.Path[0]); field != nil {
 			if field.Type == schema.ApprovalField {
-				return domain{expr.KindString, []string{schema.Pending, schema.Approved, schema.Rejected}}
+				return domain{expr.KindString, schema.ApprovalStates()}
 			}
 			return domain{kindOfType(string(field.Type)), field.Options}
 		}

@@ -87,7 +87,7 @@ func (c *checker) check(rules []Rule) {
 		c.checkJob(rules, &j)
 	}
 	for _, notifier := range c.manifest.Notifiers {
-		j.load(c, &schema.Job{Address: "notifier." + notifier.Name, Steps: notifier.Steps, Shipped: notifier.Shipped})
+		j.load(c, &schema.Job{Address: schema.NotifierAddress(notifier.Name), Steps: notifier.Steps, Shipped: notifier.Shipped})
 		c.checkJob(rules, &j)
 	}
 	for i := range rules {

@@ -19,7 +19,7 @@ func (g *wakeGraph) signals(j *schema.Job) []signal {
 		switch step := &j.Steps[i]; {
 		case step.Prompt != nil:
 			// A local agent can end the run, by answering that there is nothing to do.
-			if agent := g.manifest.Agent(step.Prompt.Agent); agent != nil && len(agent.Argv) > 0 {
+			if g.manifest.Agent(step.Prompt.Agent).IsLocal() {
 				return signals
 			}
 		case step.When != nil:

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"ravi/internal/phrase"
 	"ravi/schema/expr"
 	"ravi/schema/suggest"
 )
@@ -46,17 +47,13 @@ func (l *Lowerer) call(e *hclsyntax.FunctionCallExpr) Term {
 }
 
 func describeArity(least, most int) string {
-	noun := " arguments"
-	if max(least, most) == 1 {
-		noun = " argument"
-	}
 	switch {
 	case most < 0:
-		return fmt.Sprint("at least ", least, noun)
+		return "at least " + phrase.Count(least, "argument")
 	case least == most:
-		return fmt.Sprint(least, noun)
+		return phrase.Count(least, "argument")
 	}
-	return fmt.Sprint(least, " to ", most, noun)
+	return fmt.Sprint(least, " to ", phrase.Count(most, "argument"))
 }
 
 func (l *Lowerer) arguments(e *hclsyntax.FunctionCallExpr) ([]operand, bool) {

@@ -88,7 +88,7 @@ func (l *Lowerer) object(members map[string]operand, at hcl.Range) Term {
 	}
 	pairs := make([]operand, 0, 2*len(members))
 	for _, key := range slices.Sorted(maps.Keys(members)) {
-		pairs = append(pairs, operand{Term{Node: expr.Literal(expr.Text(key))}, at}, members[key])
+		pairs = append(pairs, operand{Term{Node: expr.TextLiteral(key)}, at}, members[key])
 	}
 	return l.build(expr.OpObject, "", pairs, at)
 }

@@ -209,7 +209,7 @@ func (l *Lowerer) fold(op expr.Op, name string, operands []operand, at hcl.Range
 		// The error quotes the node, which the finding's place shows as it was written.
 		return l.failure(at, strings.TrimPrefix(err.Error(), t.Node.String()+": "), "")
 	}
-	return l.result(FromJSON(value), at)
+	return l.result(fromJSON(value), at)
 }
 
 func (l *Lowerer) result(value cty.Value, at hcl.Range) Term {

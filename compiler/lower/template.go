@@ -80,7 +80,7 @@ func (j *Joiner) Add(part *expr.Expr) {
 
 func (j *Joiner) flush() {
 	if j.text.Len() > 0 {
-		j.parts = append(j.parts, expr.Literal(expr.Text(j.text.String())))
+		j.parts = append(j.parts, expr.TextLiteral(j.text.String()))
 		j.text.Reset()
 	}
 }
@@ -88,7 +88,7 @@ func (j *Joiner) flush() {
 // Node returns the template, or a literal where all of it is known.
 func (j *Joiner) Node() *expr.Expr {
 	if len(j.parts) == 0 {
-		return expr.Literal(expr.Text(j.text.String()))
+		return expr.TextLiteral(j.text.String())
 	}
 	j.flush()
 	return &expr.Expr{Op: expr.OpTemplate, Args: j.parts}

@@ -78,15 +78,15 @@ func Describe(v cty.Value) string {
 }
 
 func (l *Lowerer) json(v cty.Value, at hcl.Range) (expr.Value, bool) {
-	value, err := ToJSON(v)
+	value, err := toJSON(v)
 	if err != nil {
 		l.failure(at, err.Error(), "")
 	}
 	return value, err == nil
 }
 
-// ToJSON returns a plan-time value as a run-time one, with its keys sorted.
-func ToJSON(v cty.Value) (expr.Value, error) {
+// toJSON returns a plan-time value as a run-time one, with its keys sorted.
+func toJSON(v cty.Value) (expr.Value, error) {
 	switch {
 	case v.IsNull():
 		return expr.Null(), nil
@@ -109,7 +109,7 @@ func collectionToJSON(v cty.Value) (expr.Value, error) {
 	var members []expr.Member
 	keyed := IsObject(v)
 	for key, element := range v.Elements() {
-		value, err := ToJSON(element)
+		value, err := toJSON(element)
 		switch {
 		case err != nil:
 			return value, err
@@ -125,8 +125,8 @@ func collectionToJSON(v cty.Value) (expr.Value, error) {
 	return expr.List(items...), nil
 }
 
-// FromJSON returns a run-time value as a plan-time one.
-func FromJSON(v expr.Value) cty.Value {
+// fromJSON returns a run-time value as a plan-time one.
+func fromJSON(v expr.Value) cty.Value {
 	switch v.Kind() {
 	case expr.KindString:
 		return cty.StringVal(v.String())
@@ -141,13 +141,13 @@ func FromJSON(v expr.Value) cty.Value {
 	case expr.KindList:
 		var items []cty.Value
 		for item := range v.Items() {
-			items = append(items, FromJSON(item))
+			items = append(items, fromJSON(item))
 		}
 		return cty.TupleVal(items)
 	case expr.KindObject:
 		members := map[string]cty.Value{}
 		for key, member := range v.Members() {
-			members[cty.NormalizeString(key)] = FromJSON(member)
+			members[cty.NormalizeString(key)] = fromJSON(member)
 		}
 		return cty.ObjectVal(members)
 	}
@@ -204,7 +204,7 @@ func LiteralText(e *expr.Expr) (string, bool) {
 // termOf turns a literal back into a plan-time value.
 func termOf(e *expr.Expr) Term {
 	if value, constant := e.Constant(); constant {
-		return Term{Value: FromJSON(value)}
+		return Term{Value: fromJSON(value)}
 	}
 	return Term{Node: e}
 }

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
 
 	"ravi/compiler/source"
+	"ravi/schema"
+	"ravi/schema/expr"
 	"ravi/schema/suggest"
 )
 
@@ -53,8 +53,6 @@ func headed(at place) *block {
 	return nil
 }
 
-func quote(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
-
 func sweepFixes(trigger *block) []fix {
 	if trigger == nil {
 		return nil
@@ -65,7 +63,7 @@ func sweepFixes(trigger *block) []fix {
 	}
 	covered := "trigger." + trigger.label
 	if !hclsyntax.ValidIdentifier(trigger.label) {
-		covered = "trigger[" + quote(trigger.label) + "]"
+		covered = "trigger[" + expr.Quote(trigger.label) + "]"
 	}
 	head := fmt.Sprintf("sweep %q {\n  covers = [%s]\n  every  = \"15m\"\n", label, covered)
 	if target := trigger.written("on_error"); target != "" {
@@ -107,7 +105,7 @@ func (v *view) onErrorFixes(job *block) []fix {
 	var targets []string
 	notifiers := v.declared("notifier")
 	for _, notifier := range notifiers[:min(mostNotifiers, len(notifiers))] {
-		targets = append(targets, "notifier."+notifier.label)
+		targets = append(targets, schema.NotifierAddress(notifier.label))
 	}
 	// The owner reads the results. Failing that, main is the session of the daemon's default agent.
 	session := "main"
@@ -117,7 +115,7 @@ func (v *view) onErrorFixes(job *block) []fix {
 		}
 	}
 	var fixes []fix
-	for _, target := range append(targets, quote("notify-session:"+session)) {
+	for _, target := range append(targets, expr.Quote(schema.SessionTargetPrefix+session)) {
 		for _, b := range []*block{project, job} {
 			fixes = append(fixes, set(b, fmt.Sprintf("Set on_error = %s on the %s", target, b.kind), "on_error", target))
 		}

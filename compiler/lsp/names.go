@@ -143,7 +143,7 @@ func ownFields(base *block) []symbol {
 	for _, field := range base.children("field") {
 		s := symbol{name: field.label, kind: protocol.CompletionItemKindField, values: field.literals("options"), at: field.place()}
 		if s.detail, _ = field.literal("type"); s.detail == string(schema.ApprovalField) {
-			s.values = []string{schema.Pending, schema.Approved, schema.Rejected}
+			s.values = schema.ApprovalStates()
 		}
 		for _, flag := range []string{"required", "unique"} {
 			if field.written(flag) == "true" {
@@ -212,7 +212,7 @@ func (v *view) externalSteps() []symbol {
 	}
 	v.addressed(visit)
 	for _, notifier := range v.declared("notifier") {
-		visit("notifier."+notifier.label, notifier)
+		visit(schema.NotifierAddress(notifier.label), notifier)
 	}
 	return symbols
 }

@@ -102,7 +102,7 @@ func (a *attributes) addPlain(prefix, name string, value reflect.Value) {
 		a.set(name, list(slices.Sorted(slices.Values(value.Interface().([]string)))))
 	case "locks", "bases":
 		// A move may leave these sets out of order.
-		a.set(prefix+name, list(each(slices.Sorted(slices.Values(value.Interface().([]string))), quoted)))
+		a.set(prefix+name, list(each(slices.Sorted(slices.Values(value.Interface().([]string))), expr.Quote)))
 	case "from_catalog":
 		a.set(prefix+"message_source", `"the topic's template"`)
 	default:
@@ -125,10 +125,10 @@ func (a *attributes) addSteps(steps []schema.Step) {
 
 func (a *attributes) addShipment(shipped schema.Shipment) {
 	if shipped.Dir != "" {
-		a.set(filesPath+"_dir", quoted(shipped.Dir))
+		a.set(filesPath+"_dir", expr.Quote(shipped.Dir))
 	}
 	for _, file := range shipped.Files {
-		a.set(filesPath+"["+quoted(file.Path)+"]", `"sha256:`+file.Hash+`"`)
+		a.set(filesPath+"["+expr.Quote(file.Path)+"]", `"sha256:`+file.Hash+`"`)
 	}
 }
 
@@ -142,7 +142,7 @@ func member(path, key string) string {
 	if hclsyntax.ValidIdentifier(key) {
 		return path + "." + key
 	}
-	return path + "[" + quoted(key) + "]"
+	return path + "[" + expr.Quote(key) + "]"
 }
 
 // printed returns a value as HCL.
@@ -153,23 +153,23 @@ func printed(value reflect.Value) string {
 	case json.RawMessage:
 		return expr.Literal(expr.Raw(string(v))).String()
 	case schema.Duration:
-		return quoted(v.String())
+		return expr.Quote(v.String())
 	case time.Time:
-		return quoted(v.UTC().Format(time.RFC3339Nano))
+		return expr.Quote(v.UTC().Format(time.RFC3339Nano))
 	case schema.AlertTarget:
 		if v.Notifier != "" {
 			return v.String()
 		}
-		return quoted(v.String())
+		return expr.Quote(v.String())
 	case schema.Order:
 		if v.Descending {
-			return quoted(v.Field + ":desc")
+			return expr.Quote(v.Field + ":desc")
 		}
-		return quoted(v.Field)
+		return expr.Quote(v.Field)
 	}
 	switch value.Kind() {
 	case reflect.String:
-		return quoted(value.String())
+		return expr.Quote(value.String())
 	case reflect.Pointer:
 		return printed(value.Elem())
 	case reflect.Slice:
@@ -181,7 +181,5 @@ func printed(value reflect.Value) string {
 	}
 	return fmt.Sprint(value)
 }
-
-func quoted(text string) string { return expr.Literal(expr.Text(text)).String() }
 
 func list(items []string) string { return "[" + strings.Join(items, ", ") + "]" }

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"ravi/compiler/source"
+	"ravi/internal/phrase"
 	"ravi/schema"
 )
 
-// MisfitRule is the rule of the finding for stored rows that a field would refuse.
-const MisfitRule = "stored-rows"
+// misfitRule is the rule of the finding for stored rows that a field would refuse.
+const misfitRule = "stored-rows"
 
 func (d *differ) compareBases() {
 	block[schema.Base]{
@@ -40,11 +41,11 @@ func (d *differ) explainBase(c *Change, old, base *schema.Base) bool {
 	case base == nil && !counted:
 		c.note(NoteHides, Danger, "Hides whatever rows are stored. Declaring the base again brings them back.")
 	case base == nil && rows > 0:
-		c.note(NoteHides, Danger, "Hides %s. Declaring the base again brings them back.", Count(rows, "stored row"))
+		c.note(NoteHides, Danger, "Hides %s. Declaring the base again brings them back.", phrase.Count(rows, "stored row"))
 	case base == nil:
 		c.note(NoteRows, Info, "It holds no rows.")
 	case old == nil && rows > 0:
-		c.note(NoteRows, Caution, "Brings back %s from when the base was last declared.", Count(rows, "stored row"))
+		c.note(NoteRows, Caution, "Brings back %s from when the base was last declared.", phrase.Count(rows, "stored row"))
 	case old != nil:
 		for i := range old.Fields {
 			if field := base.Field(old.Fields[i].Name); field != nil {
@@ -66,7 +67,7 @@ func (d *differ) noteRemovedField(c *Change, old, base *schema.Base, field *sche
 	}
 	switch {
 	case rows > 0:
-		c.note(NoteHides, Danger, "Hides the values of `%s` in %s. %s", field.Name, Count(rows, "stored row"), comesBack)
+		c.note(NoteHides, Danger, "Hides the values of `%s` in %s. %s", field.Name, phrase.Count(rows, "stored row"), comesBack)
 	case !counted:
 		c.note(NoteHides, Danger, "Hides whatever values of `%s` are stored. %s", field.Name, comesBack)
 	default:
@@ -114,9 +115,9 @@ func without(all, others []string) []string {
 // refuseMisfits keeps what a row holds out of the finding, which others read.
 func (d *differ) refuseMisfits() {
 	for _, misfit := range d.Impact.Misfits {
-		message := fmt.Sprintf("`%s` would refuse %s.", misfit.Address, Count(misfit.Rows, "stored row"))
+		message := fmt.Sprintf("`%s` would refuse %s.", misfit.Address, phrase.Count(misfit.Rows, "stored row"))
 		d.findings = append(d.findings, source.Finding{
-			Rule: MisfitRule, Level: schema.LevelError, Address: misfit.Address, Range: d.Sources.Header(misfit.Address),
+			Rule: misfitRule, Level: schema.LevelError, Address: misfit.Address, Range: d.Sources.Header(misfit.Address),
 			Message: message,
 			Fix:     "Change the rows first, with `ravi bases rows update`, or let the field accept them.",
 		})

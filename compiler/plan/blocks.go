@@ -10,12 +10,13 @@ import (
 	"ravi/compiler/source"
 	"ravi/schema"
 	"ravi/schema/catalog"
+	"ravi/schema/expr"
 	"ravi/schema/subject"
 )
 
 func (d *differ) compareProject() {
 	own := func(m *schema.Manifest) attributes {
-		a := attributes{{"name", quoted(m.Project)}}
+		a := attributes{{"name", expr.Quote(m.Project)}}
 		addMap(&a, "lint", m.Lint)
 		return a
 	}
@@ -49,7 +50,7 @@ func levelOf(rule lint.Rule, m *schema.Manifest) schema.Level {
 func noteWaivers(c *Change, old, waivers schema.Waivers) {
 	for _, rule := range slices.Sorted(maps.Keys(waivers)) {
 		if _, had := old[rule]; !had {
-			c.note(NoteWaiver, Caution, "Waives the lint `%s`: %s", rule, quoted(waivers[rule]))
+			c.note(NoteWaiver, Caution, "Waives the lint `%s`: %s", rule, expr.Quote(waivers[rule]))
 		}
 	}
 }
@@ -142,7 +143,7 @@ func (d *differ) keylessTriggers() map[string][]string {
 func (d *differ) compareAgents() {
 	// What an agent reaches is what a job that prompts it reaches.
 	prompting := func(agent *schema.Agent) *schema.Job {
-		if agent == nil || len(agent.Argv) == 0 {
+		if !agent.IsLocal() {
 			return new(schema.Job)
 		}
 		return &schema.Job{Steps: []schema.Step{{Prompt: &schema.Prompt{Agent: agent.Name}}}}
@@ -165,7 +166,7 @@ func (d *differ) compareNotifiers() {
 	asJob := func(n *schema.Notifier) *schema.Job { return &schema.Job{Steps: n.Steps, Shipped: n.Shipped} }
 	block[schema.Notifier]{
 		kind:    always[schema.Notifier](KindNotifier),
-		address: func(notifier *schema.Notifier) string { return "notifier." + notifier.Name },
+		address: func(notifier *schema.Notifier) string { return schema.NotifierAddress(notifier.Name) },
 		flatten: func(notifier schema.Notifier) attributes { return flattenJob(*asJob(&notifier)) },
 		explain: func(c *Change, old, notifier *schema.Notifier) bool {
 			if notifier != nil {

@@ -23,7 +23,7 @@ func (d *differ) strandedPrompts(steps []schema.Step) []string {
 	var labels []string
 	for i := range steps {
 		if prompt := steps[i].Prompt; prompt != nil && d.Impact.NoDaemon {
-			if agent := d.current.Agent(prompt.Agent); agent == nil || len(agent.Argv) == 0 {
+			if !d.current.Agent(prompt.Agent).IsLocal() {
 				labels = append(labels, steps[i].Label)
 			}
 		}

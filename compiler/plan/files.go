@@ -8,6 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"ravi/internal/phrase"
 	"ravi/schema"
 )
 
@@ -73,7 +74,7 @@ func (d *differ) describeFiles(mask func(string) string) {
 func (d *differ) describeFile(file fileChange, mask func(string) string) (text, diff string) {
 	before, known := d.Before.Blobs[file.before]
 	after := d.After.Blobs[file.after]
-	sizes := fmt.Sprintf("from %d to %s", len(before), Count(len(after), "byte"))
+	sizes := fmt.Sprintf("from %d to %s", len(before), phrase.Count(len(after), "byte"))
 	switch {
 	case !known:
 		return fmt.Sprintf("`%s` changes; its earlier content is not at hand.", file.path), ""
@@ -87,7 +88,7 @@ func (d *differ) describeFile(file fileChange, mask func(string) string) (text, 
 		return fmt.Sprintf("`%s` changes, only in a secret.", file.path), ""
 	}
 	added, removed := strings.Count(diff, "\n+"), strings.Count(diff, "\n-")
-	return fmt.Sprintf("`%s` changes: %s added, %d removed.", file.path, Count(added, "line"), removed), diff
+	return fmt.Sprintf("`%s` changes: %s added, %d removed.", file.path, phrase.Count(added, "line"), removed), diff
 }
 
 func isBinary(content []byte) bool { return bytes.IndexByte(content, 0) >= 0 || !utf8.Valid(content) }

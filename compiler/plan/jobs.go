@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"ravi/internal/phrase"
 	"ravi/schema"
 	"ravi/schema/expr"
 )
@@ -73,10 +74,10 @@ func (d *differ) noteDrift(c *Change) {
 func (d *differ) noteDeletion(c *Change) {
 	impact := d.Impact.Jobs[c.Address]
 	if impact.QueuedRuns > 0 {
-		c.note(NoteDeletes, Danger, "Cancels %s.", Count(impact.QueuedRuns, "queued run"))
+		c.note(NoteDeletes, Danger, "Cancels %s.", phrase.Count(impact.QueuedRuns, "queued run"))
 	}
 	if added := byWhom(impact.AddedBy, impact.AddedAt); added != "" {
-		c.note(NoteOrigin, Info, "Added%s; %s on record.", added, Count(impact.FinishedRuns, "finished run"))
+		c.note(NoteOrigin, Info, "Added%s; %s on record.", added, phrase.Count(impact.FinishedRuns, "finished run"))
 	}
 }
 
@@ -98,7 +99,7 @@ func (d *differ) noteIdentity(c *Change, old, job *schema.Job) {
 	}
 	done := "what it has done"
 	if runs := d.Impact.Jobs[c.Address].FinishedRuns; runs > 0 {
-		done = "the work of " + Count(runs, "run")
+		done = "the work of " + phrase.Count(runs, "run")
 	}
 	c.note(NoteRepeats, Danger, "May repeat finished work: %s, so %s is no longer recognised.", cause, done)
 }
@@ -150,6 +151,6 @@ func (d *differ) noteRows(c *Change, job *schema.Job) {
 	case *matching == 0:
 		c.note(NoteRows, Info, "Matches no stored row of `%s` now.", job.Base)
 	default:
-		c.note(NoteRows, Caution, "Matches %s of `%s` now.", Count(*matching, "stored row"), job.Base)
+		c.note(NoteRows, Caution, "Matches %s of `%s` now.", phrase.Count(*matching, "stored row"), job.Base)
 	}
 }

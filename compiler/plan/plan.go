@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"ravi/internal/phrase"
 	"ravi/schema"
 )
 
@@ -211,7 +212,7 @@ func (p *Plan) BrakeText() string {
 	}
 	var parts []string
 	if n := counts[NoteDeletes]; n > 0 {
-		parts = append(parts, "deletes "+Count(n, "job"))
+		parts = append(parts, "deletes "+phrase.Count(n, "job"))
 	}
 	if counts[NoteHides] > 0 {
 		parts = append(parts, "hides stored data")
@@ -219,5 +220,5 @@ func (p *Plan) BrakeText() string {
 	if counts[NoteRepeats] > 0 {
 		parts = append(parts, "may repeat finished work")
 	}
-	return series(parts)
+	return phrase.And(parts)
 }

@@ -161,7 +161,7 @@ func (r renamer) rows(e *expr.Expr, target string) *expr.Expr {
 		key, isConstant := arg.Constant()
 		switch {
 		case e.Op == expr.OpObject && i%2 == 0 && isConstant:
-			renamed.Args[i] = expr.Literal(expr.Text(r.fieldName(target, key.String())))
+			renamed.Args[i] = expr.TextLiteral(r.fieldName(target, key.String()))
 		case e.Op == expr.OpList, e.Op == expr.OpFor && i == 2:
 			renamed.Args[i] = r.rows(arg, target)
 		}

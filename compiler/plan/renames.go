@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"ravi/schema/expr"
 )
 
 // mostPairs bounds the search for near matches, which tries every pair.
@@ -57,7 +59,7 @@ func (d *differ) hintRenames() {
 }
 
 func hintRename(c *Change, from, to, kept string) {
-	c.note(NoteRename, Caution, "Renamed to `%s`? To keep %s, add a `moved` block with `from = %s` and `to = %s`.", to, kept, quoted(from), quoted(to))
+	c.note(NoteRename, Caution, "Renamed to `%s`? To keep %s, add a `moved` block with `from = %s` and `to = %s`.", to, kept, expr.Quote(from), expr.Quote(to))
 }
 
 func (c *Change) canMove() bool { return c.Kind.IsJob() || c.Kind == KindBase }

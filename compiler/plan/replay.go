@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"ravi/internal/phrase"
 	"ravi/schema"
 )
 
@@ -17,7 +18,7 @@ func (p *Plan) AddReplay(replay schema.Replay) {
 		p.noteReplay("", Caution, nil, "Nothing was replayed: the store has no event since %s.", stamp(replay.Since))
 		return
 	}
-	p.noteReplay("", Info, nil, "Replayed %s, from %s to %s.", Count(replay.Events, "stored event"), stamp(replay.From), stamp(replay.To))
+	p.noteReplay("", Info, nil, "Replayed %s, from %s to %s.", phrase.Count(replay.Events, "stored event"), stamp(replay.From), stamp(replay.To))
 	if len(replay.Triggers) == 0 {
 		p.noteReplay("", Info, nil, "No trigger's topic, filter or key changes.")
 	}
@@ -25,7 +26,7 @@ func (p *Plan) AddReplay(replay schema.Replay) {
 		p.noteTrigger(trigger)
 	}
 	for _, field := range replay.Unseen {
-		p.noteReplay(field.Address, Caution, nil, "reads `%s`, which none of the %s on its topic carried.", field.Field, Count(field.Events, "event"))
+		p.noteReplay(field.Address, Caution, nil, "reads `%s`, which none of the %s on its topic carried.", field.Field, phrase.Count(field.Events, "event"))
 	}
 }
 
@@ -43,14 +44,14 @@ func (p *Plan) noteTrigger(t schema.ReplayedTrigger) {
 		{t.Splits, "would run again for", " that it took for duplicates: the new key splits them."},
 	} {
 		if line.Count > 0 {
-			p.noteReplay(t.Address, Caution, line.First, "%s %s%s", line.before, Count(line.Count, "event"), line.after)
+			p.noteReplay(t.Address, Caution, line.First, "%s %s%s", line.before, phrase.Count(line.Count, "event"), line.after)
 		}
 	}
 	switch {
 	case t.Events == 0:
 		p.noteReplay(t.Address, Caution, nil, "has no stored event on its topic. The store keeps only what a trigger listened for, or what was emitted here.")
 	case len(p.Notes) == told:
-		p.noteReplay(t.Address, Info, nil, "would fire on the same %d of %s.", t.After, Count(t.Events, "event"))
+		p.noteReplay(t.Address, Info, nil, "would fire on the same %d of %s.", t.After, phrase.Count(t.Events, "event"))
 	}
 	if t.KeysSkipped != "" {
 		p.noteReplay(t.Address, Caution, nil, "has keys that were not compared: %s.", t.KeysSkipped)

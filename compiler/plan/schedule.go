@@ -12,8 +12,8 @@ import (
 	"ravi/schema/schedule"
 )
 
-// PastRule is the rule of the finding for a new `at` that has passed.
-const PastRule = "past-time"
+// pastRule is the rule of the finding for a new `at` that has passed.
+const pastRule = "past-time"
 
 const (
 	ticksShown = 3
@@ -78,7 +78,7 @@ func (d *differ) refusePast(job *schema.Job) {
 		at = at.In(zone)
 	}
 	d.findings = append(d.findings, source.Finding{
-		Rule: PastRule, Level: schema.LevelError, Address: job.Address, Range: d.Sources.Attribute(job.Address, "at"),
+		Rule: pastRule, Level: schema.LevelError, Address: job.Address, Range: d.Sources.Attribute(job.Address, "at"),
 		Message: fmt.Sprintf("%s (%s) has passed, so the job would never run.", listTicks([]time.Time{at}, false), zoneName(job)),
 		Fix:     "Give a time in the future, or remove the job.",
 	})

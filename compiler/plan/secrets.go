@@ -6,6 +6,7 @@ import (
 
 	"ravi/compiler/lint"
 	"ravi/schema"
+	"ravi/schema/expr"
 )
 
 // secretMask returns what takes literal secrets out of a text. Those of the
@@ -26,7 +27,7 @@ func (d *differ) secretMask() func(string) string {
 		lint.Secrets(lint.Input{Bundle: schema.Bundle{Manifest: &replaced}}),
 	)
 	for _, secret := range secrets {
-		secrets = append(secrets, strings.TrimSuffix(quoted(secret)[1:], `"`))
+		secrets = append(secrets, strings.TrimSuffix(expr.Quote(secret)[1:], `"`))
 	}
 	return lint.Mask(secrets)
 }

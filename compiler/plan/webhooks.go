@@ -1,13 +1,16 @@
 package plan
 
-import "ravi/schema"
+import (
+	"ravi/schema"
+	"ravi/schema/expr"
+)
 
 func (d *differ) compareWebhooks() {
 	block[schema.Webhook]{
 		kind:    always[schema.Webhook](KindWebhook),
 		address: func(hook *schema.Webhook) string { return "webhook." + hook.Name },
 		flatten: func(hook schema.Webhook) attributes {
-			return attributes{{"topic", quoted(hook.Topic)}, {"verify", quoted(string(hook.Verify))}, {"secret", "secret." + hook.Secret}}
+			return attributes{{"topic", expr.Quote(hook.Topic)}, {"verify", expr.Quote(string(hook.Verify))}, {"secret", "secret." + hook.Secret}}
 		},
 		explain: func(c *Change, old, hook *schema.Webhook) bool {
 			if hook == nil {

@@ -113,7 +113,7 @@ func Requests(call shell.Call) []string {
 
 func (f *finder) visitPrompt(p *schema.Prompt) {
 	agent := f.manifest.Agent(p.Agent)
-	if agent == nil || len(agent.Argv) == 0 {
+	if !agent.IsLocal() {
 		f.add(Sessions, f.session(p), "session")
 		return
 	}

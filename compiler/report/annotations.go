@@ -80,9 +80,5 @@ func (r *Review) annotate(out *strings.Builder, level string, at hcl.Range, titl
 	if at.Start.Line > 0 && at.Start.Line == at.End.Line {
 		fmt.Fprintf(out, "col=%d,endColumn=%d,", at.Start.Column, at.End.Column)
 	}
-	shown := strings.Split(message, "\n")
-	for i, line := range shown {
-		shown[i] = Printable(line)
-	}
-	fmt.Fprintf(out, "title=%s::%s\n", escapeProperty.Replace(Printable(title)), escapeData.Replace(strings.Join(shown, "\n")))
+	fmt.Fprintf(out, "title=%s::%s\n", escapeProperty.Replace(Printable(title)), escapeData.Replace(PrintableLines(message)))
 }

@@ -9,6 +9,7 @@ import (
 
 	"ravi/compiler/plan"
 	"ravi/compiler/source"
+	"ravi/internal/phrase"
 )
 
 // roll is a list of names, in groups, for a review too large to spell out.
@@ -143,7 +144,7 @@ func (r *roll) counted(room int) string {
 			rest -= len(r.groups[group])
 		}
 		if rest > 0 {
-			content = append(content, fmt.Sprintf("… and %d more in %s", rest, plan.Count(len(groups)-shown, "other group")))
+			content = append(content, fmt.Sprintf("… and %d more in %s", rest, phrase.Count(len(groups)-shown, "other group")))
 		}
 		if text := r.section("Their names do not fit: these are only counted. "+seeAll, content); len(text) <= room || shown == 0 {
 			return text

@@ -92,3 +92,12 @@ func runeStart(text string, at int) int {
 	}
 	return at
 }
+
+// PrintableLines is Printable for text that keeps its line breaks.
+func PrintableLines(text string) string {
+	shown := strings.Split(text, "\n")
+	for i, line := range shown {
+		shown[i] = Printable(line)
+	}
+	return strings.Join(shown, "\n")
+}

@@ -10,6 +10,7 @@ import (
 
 	"ravi/compiler/plan"
 	"ravi/compiler/source"
+	"ravi/internal/phrase"
 )
 
 // MarkdownLimit is the size of a GitHub comment. It is kept in bytes, which are
@@ -259,13 +260,13 @@ func (c *comment) diff(indent, title string, all []diffLine, open bool) {
 		content = append(content, l.lead()+Printable(l.cut(c.width)))
 	}
 	if rest := len(all) - len(content); rest > 0 {
-		content = append(content, "… and "+plan.Count(rest, "more line"))
+		content = append(content, "… and "+phrase.Count(rest, "more line"))
 	}
 	if open && len(content) <= longestOpen {
 		c.fenced(indent, "diff", content)
 		return
 	}
-	c.line(indent, "<details><summary>", title, " (", plan.Count(len(all), "line"), ")</summary>")
+	c.line(indent, "<details><summary>", title, " (", phrase.Count(len(all), "line"), ")</summary>")
 	c.line()
 	c.fenced(indent, "diff", content)
 	c.line()

@@ -12,6 +12,7 @@ import (
 
 	"ravi/compiler/plan"
 	"ravi/compiler/source"
+	"ravi/internal/phrase"
 	"ravi/schema"
 )
 
@@ -121,10 +122,10 @@ func (r *Review) baseline() string {
 func tally(errors, warnings int) string {
 	var parts []string
 	if errors > 0 {
-		parts = append(parts, plan.Count(errors, "error"))
+		parts = append(parts, phrase.Count(errors, "error"))
 	}
 	if warnings > 0 {
-		parts = append(parts, plan.Count(warnings, "warning"))
+		parts = append(parts, phrase.Count(warnings, "warning"))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -53,7 +53,7 @@ func (t *try) run(ctx context.Context) Result {
 }
 
 func (r *Request) hasLocalAgent() bool {
-	return r.Step.Prompt != nil && r.Agent != nil && len(r.Agent.Argv) > 0
+	return r.Step.Prompt != nil && r.Agent.IsLocal()
 }
 
 func (r *Request) report(p Progress) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"ravi/internal/phrase"
 	"ravi/runtime/base"
 	"ravi/runtime/store"
 	"ravi/schema"
@@ -45,12 +46,12 @@ func (t *Turn) Apply(a Application) (store.Revision, error) {
 	if misfits := tr.misfits(t.tx); len(misfits) > 0 {
 		first := misfits[0]
 		return store.Revision{}, fault.New(fault.InvalidConfig, "%s does not fit %s, such as %s: %s",
-			first.Address, plural(int64(first.Rows), "stored row"), first.Row, first.Reason).Try("Correct those rows, then apply again.")
+			first.Address, phrase.Count(int64(first.Rows), "stored row"), first.Row, first.Reason).Try("Correct those rows, then apply again.")
 	}
 	before, inHand := t.world, map[string]*schema.Manifest{}
 	revision := t.addRevision(m, a, inHand)
 	if len(tr.takenOver) > 0 {
-		a.Summary = fmt.Sprintf("%s taken over by %s", plural(int64(len(tr.takenOver)), "job"), m.Project)
+		a.Summary = fmt.Sprintf("%s taken over by %s", phrase.Count(int64(len(tr.takenOver)), "job"), m.Project)
 		t.addRevision(tr.adHocRemainder(), a, inHand)
 	}
 	for hash, content := range a.Bundle.Blobs {

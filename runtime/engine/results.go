@@ -154,7 +154,7 @@ func (t *Turn) takeFailure(job *Job, r *store.Run, step *schema.Step, result act
 
 func (j *Job) promptsDaemon(step *schema.Step) bool {
 	agent := j.Project.Manifest.Agent(step.Prompt.Agent)
-	return agent == nil || len(agent.Argv) == 0
+	return !agent.IsLocal()
 }
 
 func (j *Job) retries(step *schema.Step) int {

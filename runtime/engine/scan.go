@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"ravi/internal/phrase"
 	"ravi/runtime/base"
 	"ravi/runtime/store"
 	"ravi/schema/expr"
@@ -39,7 +40,7 @@ func (t *Turn) scan(job *Job, s *store.JobState) {
 		}
 	}
 	s.Scan, s.TickWaits = nil, false
-	note := fmt.Sprintf("read %s; %d matched", plural(scan.Read, "row"), scan.Matched)
+	note := fmt.Sprintf("read %s; %d matched", phrase.Count(scan.Read, "row"), scan.Matched)
 	switch {
 	case scan.Failed:
 	case scan.Started > 0 && job.Repeats():

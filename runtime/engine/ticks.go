@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"ravi/internal/phrase"
 	"ravi/runtime/store"
 	"ravi/schema"
 	"ravi/schema/expr"
@@ -92,7 +93,7 @@ func (t *Turn) skipPausedTicks(job *Job, s *store.JobState) {
 // miss records ticks that were given up, from the job's next one on.
 func (t *Turn) miss(job *Job, s *store.JobState, count int64, why string) {
 	if count > 0 {
-		note := fmt.Sprintf("%s from %s on %s", plural(count, "tick"), s.NextTick.In(job.Zone).Format(time.RFC3339), why)
+		note := fmt.Sprintf("%s from %s on %s", phrase.Count(count, "tick"), s.NextTick.In(job.Zone).Format(time.RFC3339), why)
 		t.record(job, store.Cause{Kind: store.ByTick, At: s.NextTick}, store.Missed, count, note)
 	}
 }
@@ -127,11 +128,4 @@ func tickWork(job, target *Job, cause store.Cause) work {
 		w.cause.Kind, w.cause.What = store.BySweep, job.Address
 	}
 	return w
-}
-
-func plural(count int64, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

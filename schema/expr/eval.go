@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-	"unsafe"
 )
 
 // Scope holds what the run-time names stand for.
@@ -81,37 +80,6 @@ var (
 )
 
 func isMissing(err error) bool { return errors.Is(err, errAbsent) || errors.Is(err, errNull) }
-
-// Literal returns the expression whose value is v.
-func Literal(v Value) *Expr { return &Expr{Op: OpLiteral, Value: []byte(v.orNull().Compact().raw)} }
-
-// Constant returns the value of a literal.
-func (e *Expr) Constant() (Value, bool) {
-	if e == nil || e.Op != OpLiteral {
-		return Value{}, false
-	}
-	return e.value(), true
-}
-
-// value shares the node's bytes, which never change, to save a copy at each use.
-func (e *Expr) value() Value {
-	return Value{unsafe.String(unsafe.SliceData(e.Value), len(e.Value))}.orNull()
-}
-
-// Conjuncts returns the conditions that must all hold for e to hold.
-func (e *Expr) Conjuncts() []*Expr {
-	if e == nil {
-		return nil
-	}
-	if e.Op != OpAnd {
-		return []*Expr{e}
-	}
-	var conjuncts []*Expr
-	for _, arg := range e.Args {
-		conjuncts = append(conjuncts, arg.Conjuncts()...)
-	}
-	return conjuncts
-}
 
 // Eval returns the value of e, which is never absent: that is an *AbsentError.
 // A nil e is null.

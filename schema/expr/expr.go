@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
+	"unsafe"
 )
 
 // Op is the kind of an expression node.
@@ -122,4 +123,38 @@ func Both(a, b *Expr) *Expr {
 		return cmp.Or(a, b)
 	}
 	return &Expr{Op: OpAnd, Args: []*Expr{a, b}}
+}
+
+// Literal returns the expression whose value is v.
+func Literal(v Value) *Expr { return &Expr{Op: OpLiteral, Value: []byte(v.orNull().Compact().raw)} }
+
+// TextLiteral returns the expression whose value is text.
+func TextLiteral(text string) *Expr { return Literal(Text(text)) }
+
+// Constant returns the value of a literal.
+func (e *Expr) Constant() (Value, bool) {
+	if e == nil || e.Op != OpLiteral {
+		return Value{}, false
+	}
+	return e.value(), true
+}
+
+// value shares the node's bytes, which never change, to save a copy at each use.
+func (e *Expr) value() Value {
+	return Value{unsafe.String(unsafe.SliceData(e.Value), len(e.Value))}.orNull()
+}
+
+// Conjuncts returns the conditions that must all hold for e to hold.
+func (e *Expr) Conjuncts() []*Expr {
+	if e == nil {
+		return nil
+	}
+	if e.Op != OpAnd {
+		return []*Expr{e}
+	}
+	var conjuncts []*Expr
+	for _, arg := range e.Args {
+		conjuncts = append(conjuncts, arg.Conjuncts()...)
+	}
+	return conjuncts
 }

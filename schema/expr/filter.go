@@ -132,7 +132,7 @@ func (p *filterParser) comparison() (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Expr{Op: OpTextTest, Name: operator, Args: []*Expr{ref, Literal(Text(text))}}, nil
+	return &Expr{Op: OpTextTest, Name: operator, Args: []*Expr{ref, TextLiteral(text)}}, nil
 }
 
 func (p *filterParser) path() (*Expr, error) {

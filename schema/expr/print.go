@@ -27,7 +27,7 @@ func (e *Expr) String() string {
 		return ""
 	}
 	if filter, ok := e.filterText("'"); ok {
-		return quote(filter)
+		return Quote(filter)
 	}
 	switch e.Op {
 	case OpLiteral:
@@ -47,7 +47,7 @@ func (e *Expr) String() string {
 	case OpTemplate:
 		return printTemplate(e.Args)
 	case OpPlaceholder:
-		return quote(e.value().String())
+		return Quote(e.value().String())
 	case OpEscape:
 		return e.Args[0].String()
 	case OpList:
@@ -112,7 +112,7 @@ func printRef(e *Expr) string {
 		case isPosition(segment):
 			out.WriteString("[" + segment + "]")
 		default:
-			out.WriteString("[" + quote(segment) + "]")
+			out.WriteString("[" + Quote(segment) + "]")
 		}
 	}
 	return out.String()
@@ -132,7 +132,7 @@ func printValue(v Value) string {
 	var texts []string
 	switch v.Kind() {
 	case KindString:
-		return quote(v.String())
+		return Quote(v.String())
 	case KindList:
 		for item := range v.Items() {
 			texts = append(texts, printValue(item))
@@ -163,7 +163,7 @@ func printKey(key string) string {
 	if isIdentifier(key) && !slices.Contains([]string{"for", "null", "true", "false"}, key) {
 		return key
 	}
-	return quote(key)
+	return Quote(key)
 }
 
 func inBraces(members []string) string {
@@ -205,7 +205,8 @@ func printTemplate(parts []*Expr) string {
 	return `"` + out.String() + escapeText(pending.String()) + `"`
 }
 
-func quote(text string) string { return `"` + escapeText(text) + `"` }
+// Quote returns text as an HCL string, in which nothing is a template.
+func Quote(text string) string { return `"` + escapeText(text) + `"` }
 
 // escapeText writes text for the inside of an HCL string.
 func escapeText(text string) string {

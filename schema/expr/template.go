@@ -1,8 +1,6 @@
 package expr
 
-import (
-	"strings"
-)
+import "strings"
 
 // placeholderUnits is where the Ravi daemon cuts a value in a message.
 const placeholderUnits = 300
@@ -23,17 +21,17 @@ func ParseTemplate(text, manner string) *Expr {
 			continue
 		}
 		if start > done {
-			parts = append(parts, Literal(Text(text[done:start])))
+			parts = append(parts, TextLiteral(text[done:start]))
 		}
 		written := []byte(Text(text[start:end]).raw)
 		parts = append(parts, &Expr{Op: OpPlaceholder, Name: manner, Value: written, Args: []*Expr{ref}})
 		done = end
 	}
 	if parts == nil {
-		return Literal(Text(text))
+		return TextLiteral(text)
 	}
 	if done < len(text) {
-		parts = append(parts, Literal(Text(text[done:])))
+		parts = append(parts, TextLiteral(text[done:]))
 	}
 	return &Expr{Op: OpTemplate, Args: parts}
 }

@@ -131,7 +131,7 @@ func Steps(m *schema.Manifest) iter.Seq2[string, *schema.Step] {
 			}
 		}
 		for _, n := range m.Notifiers {
-			if !each(schema.AlertTarget{Notifier: n.Name}.String(), n.Steps) {
+			if !each(schema.NotifierAddress(n.Name), n.Steps) {
 				return
 			}
 		}

@@ -80,32 +80,3 @@ func (s *cronSchedule) Between(after, until time.Time, keep int) (count int64, l
 	}
 	return count, last
 }
-
-// Change is a zone change that skips or repeats the wall-clock time of a tick.
-type Change struct {
-	// At is when the clock moves, in the schedule's zone.
-	At time.Time
-	// Shift is positive where the clock jumps ahead: the skipped ticks fire once,
-	// at At. It is negative where it goes back: they fire only the first time.
-	Shift time.Duration
-}
-
-// NextChange returns the first zone change, within a year of after, that touches
-// the ticks of s. A schedule that follows real time has none.
-func NextChange(s Schedule, after time.Time) (Change, bool) {
-	c, isCron := s.(*cronSchedule)
-	if !isCron || c.everyHour() {
-		return Change{}, false
-	}
-	until := after.AddDate(1, 0, 0).Unix()
-	for p := range periods(c.zone, after.Unix()) {
-		if p.start > until {
-			break
-		}
-		shown := p.start + p.offset
-		if p.start > after.Unix() && c.namesAny(min(shown, p.unseen), max(shown, p.unseen)) {
-			return Change{time.Unix(p.start, 0).In(c.zone), time.Duration(shown-p.unseen) * time.Second}, true
-		}
-	}
-	return Change{}, false
-}

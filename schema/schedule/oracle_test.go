@@ -111,13 +111,9 @@ func FuzzCron(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, spec string, place uint8, from uint32) {
 		zone, _ := Zone(zoneChanges[int(place)%len(zoneChanges)].zone)
-		step, isUneven := Uneven(spec)
 		s, err := Cron(spec, zone)
 		if err != nil {
 			return
-		}
-		if isUneven && slices.Equal(step.Gaps, []int{step.Step}) {
-			t.Fatalf("an even step is reported: %v", step)
 		}
 		after := time.Unix(int64(from), 0)
 		ticks := Upcoming(s, after, 4)

@@ -18,11 +18,9 @@ const (
 
 // field is one of the six columns of a schedule.
 type field struct {
-	name, takes, unit string
-	// cycles are the numbers of values after which the field starts again.
-	cycles []int
-	option cron.ParseOption
-	bits   func(*cron.SpecSchedule) uint64
+	name, takes string
+	option      cron.ParseOption
+	bits        func(*cron.SpecSchedule) uint64
 }
 
 // The positions of the fields.
@@ -36,12 +34,12 @@ const (
 )
 
 var fields = [...]field{
-	{"second", "0-59", "seconds", []int{60}, cron.Second, func(s *cron.SpecSchedule) uint64 { return s.Second }},
-	{"minute", "0-59", "minutes", []int{60}, cron.Minute, func(s *cron.SpecSchedule) uint64 { return s.Minute }},
-	{"hour", "0-23", "hours", []int{24}, cron.Hour, func(s *cron.SpecSchedule) uint64 { return s.Hour }},
-	{"day of the month", "1-31 or L", "days", []int{28, 29, 30, 31}, cron.Dom, func(s *cron.SpecSchedule) uint64 { return s.Dom }},
-	{"month", "1-12 or JAN-DEC", "months", []int{12}, cron.Month, func(s *cron.SpecSchedule) uint64 { return s.Month }},
-	{"day of the week", "0-7, SUN-SAT, 5L or 5#2", "days", []int{7}, cron.Dow, func(s *cron.SpecSchedule) uint64 { return s.Dow }},
+	{"second", "0-59", cron.Second, func(s *cron.SpecSchedule) uint64 { return s.Second }},
+	{"minute", "0-59", cron.Minute, func(s *cron.SpecSchedule) uint64 { return s.Minute }},
+	{"hour", "0-23", cron.Hour, func(s *cron.SpecSchedule) uint64 { return s.Hour }},
+	{"day of the month", "1-31 or L", cron.Dom, func(s *cron.SpecSchedule) uint64 { return s.Dom }},
+	{"month", "1-12 or JAN-DEC", cron.Month, func(s *cron.SpecSchedule) uint64 { return s.Month }},
+	{"day of the week", "0-7, SUN-SAT, 5L or 5#2", cron.Dow, func(s *cron.SpecSchedule) uint64 { return s.Dow }},
 }
 
 var shorthands = map[string]string{

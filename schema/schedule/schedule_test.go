@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -159,48 +158,6 @@ func TestParseAt(t *testing.T) {
 	for _, text := range []string{"", "30m", "01/02/2027 09:00", "2027-02-30T09:00"} {
 		if got, err := ParseAt(text, zone); err == nil {
 			t.Errorf("ParseAt(%q) = %v", text, got)
-		}
-	}
-}
-
-func TestNextChange(t *testing.T) {
-	for spec, want := range map[string]string{
-		"30 2 * * *": "2027-03-14T03:00:00-04:00 1h0m0s", "30 1 * * *": "2027-11-07T01:00:00-05:00 -1h0m0s",
-		"0 3 * * *": "", "30 2 * * MON": "", "30 * * * *": "",
-	} {
-		s, got := scheduleOf(t, schema.Job{Schedule: spec, Timezone: "America/New_York"}, time.Time{}), ""
-		if change, found := NextChange(s, at(t, "2027-01-01T00:00:00Z")); found {
-			got = fmt.Sprint(change.At.Format(time.RFC3339), " ", change.Shift)
-		}
-		if got != want {
-			t.Errorf("%q: got %q, want %q", spec, got, want)
-		}
-	}
-}
-
-func TestNeedsZone(t *testing.T) {
-	for spec, want := range map[string]bool{
-		"*/15 * * * *": false, "@hourly": false, "0 0-23 * * *": false, "0 * * * 0-7": false, "nonsense": false,
-		"0 9 * * *": true, "@daily": true, "0 */2 * * *": true, "0 * * * MON": true, "0 * L * *": true, "0 * * 6 *": true,
-	} {
-		if got := NeedsZone(spec); got != want {
-			t.Errorf("NeedsZone(%q) = %v", spec, got)
-		}
-	}
-}
-
-func TestUneven(t *testing.T) {
-	for spec, want := range map[string]string{
-		"*/45 * * * *": "[45 15] minutes", "*/90 * * * *": "[60] minutes", "0 */5 * * *": "[5 4] hours", "*/7 * * * * *": "[7 4] seconds",
-		"0 0 */2 * *": "[2 1] days", "0 0 1 */5 *": "[5 2] months", "0 0 * * */2": "[2 1] days",
-		"*/15 */6 * * *": "", "5/15 * * * *": "", "0 9-17/3 * * *": "", "0 0 */1 */3 *": "", "*/0 * * * *": "", "nonsense": "",
-	} {
-		got := ""
-		if step, found := Uneven(spec); found {
-			got = fmt.Sprint(step.Gaps, " ", step.Unit)
-		}
-		if got != want {
-			t.Errorf("Uneven(%q) = %q, want %q", spec, got, want)
 		}
 	}
 }

@@ -19,9 +19,12 @@ func CheckPattern(p string) error { return check(p, true) }
 // CheckSubject says why nothing can be published on s.
 func CheckSubject(s string) error { return check(s, false) }
 
+// IsSession reports whether s belongs to the sessions of the Ravi daemon, which take prompts there.
+func IsSession(s string) bool { return strings.HasPrefix(s, "ravi.session.") }
+
 // CheckEvent says why s is not a subject that events may be sent on.
 func CheckEvent(s string) error {
-	if strings.HasPrefix(s, "ravi.session.") || strings.HasPrefix(s, "$") || strings.HasPrefix(s, "_INBOX.") {
+	if IsSession(s) || strings.HasPrefix(s, "$") || strings.HasPrefix(s, "_INBOX.") {
 		return fmt.Errorf("topic %q is not for events: it belongs to NATS or to the daemon's sessions", s)
 	}
 	return CheckSubject(s)

@@ -36,7 +36,7 @@ func (a *app) auditCommand() *cobra.Command {
 			}...)
 		},
 	}
-	flags.add(command, 50)
+	flags.add(command, listLimit)
 	command.Flags().Var(durationFlag{&since}, "since", "list only this far back, such as 7d")
 	return command
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"ravi/compiler"
-	"ravi/compiler/plan"
 	"ravi/compiler/report"
+	"ravi/internal/phrase"
 	"ravi/schema/fault"
 )
 
@@ -56,7 +56,7 @@ func (a *app) format(dir string, check bool) error {
 		changed.Files = append(changed.Files, filepath.Join(dir, file.Name))
 	}
 	if check && len(untidy) > 0 {
-		refusal := fault.New(fault.NeedsExecute, "%s would change", plan.Count(len(untidy), "file")).Try("Run ravi fmt without --check.")
+		refusal := fault.New(fault.NeedsExecute, "%s would change", phrase.Count(len(untidy), "file")).Try("Run ravi fmt without --check.")
 		return fail(refusal, dryRun[fileList]{true, changed}, changed.write)
 	}
 	for i, file := range untidy {

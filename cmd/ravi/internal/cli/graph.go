@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ravi/compiler/graph"
+	"ravi/compiler/report"
 	"ravi/schema/flow"
 )
 
@@ -35,7 +36,7 @@ func (a *app) graphCommand() *cobra.Command {
 			}
 			flow := graph.Of(p.Manifest)
 			drawn := drawing{p.Manifest.Project, flow, flow.Mermaid()}
-			return a.print(drawn, func(w io.Writer) { fmt.Fprint(w, printable(drawn.Mermaid)) })
+			return a.print(drawn, func(w io.Writer) { fmt.Fprint(w, report.PrintableLines(drawn.Mermaid)) })
 		},
 	}
 	variables.add(command)

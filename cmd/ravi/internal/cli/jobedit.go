@@ -10,6 +10,7 @@ import (
 
 	"ravi/compiler/daemonjob"
 	"ravi/compiler/edit"
+	"ravi/compiler/report"
 	"ravi/runtime/api"
 	"ravi/runtime/engine"
 	"ravi/schema"
@@ -48,7 +49,7 @@ func (g jobGroup) report(v jobView, changed bool, result jobWrite) error {
 func (a *app) warn(warnings []string) {
 	for _, warning := range warnings {
 		if !a.json {
-			fmt.Fprintln(a.Stderr, "warning: "+printable(warning))
+			fmt.Fprintln(a.Stderr, "warning: "+report.PrintableLines(warning))
 		}
 	}
 }

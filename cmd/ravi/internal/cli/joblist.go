@@ -96,12 +96,12 @@ func (g jobGroup) list(o jobListOptions) error {
 	if !g.json {
 		return printList(g.app, o.listFlags, list, g.columns...)
 	}
-	items, err := pickFields(list.Items, o.fields)
+	page, err := listingOf(o.listFlags, list)
 	if err != nil {
 		return err
 	}
-	next := o.Offset + len(items)
-	result := jobListing{listing: listing{list.Total, next < list.Total, items}}
+	items, next := page.Items, o.Offset+len(page.Items)
+	result := jobListing{listing: page}
 	result.Pagination = pagination{Limit: o.Limit, Offset: o.Offset, Returned: len(items), Total: list.Total, HasMore: result.HasMore}
 	if result.HasMore {
 		result.Pagination.NextOffset, result.Pagination.NextCommand = &next, new(g.commandFrom(next))

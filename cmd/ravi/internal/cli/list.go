@@ -49,22 +49,27 @@ type listing struct {
 	Items   []expr.Value `json:"items"`
 }
 
+// listingOf returns a page of a list, with the fields that the flags ask for.
+func listingOf[T any](flags listFlags, list api.List[T]) (listing, error) {
+	items, err := pickFields(list.Items, flags.fields)
+	return listing{list.Total, flags.Offset+len(items) < list.Total, items}, err
+}
+
 // printList prints a list, and says so when it is only a part.
 func printList[T any](a *app, flags listFlags, list api.List[T], columns ...column[T]) error {
-	items, err := pickFields(list.Items, flags.fields)
+	page, err := listingOf(flags, list)
 	if err != nil {
 		return err
 	}
-	shown := flags.Offset + len(items)
-	err = a.print(listing{list.Total, shown < list.Total, items}, func(w io.Writer) {
+	err = a.print(page, func(w io.Writer) {
 		if len(flags.fields) > 0 {
-			writeTable(w, items, fieldColumns(flags.fields)...)
+			writeTable(w, page.Items, fieldColumns(flags.fields)...)
 		} else {
 			writeTable(w, list.Items, columns...)
 		}
 	})
 	if !a.json {
-		a.notePart(len(items), shown, list.Total)
+		a.notePart(len(page.Items), flags.Offset+len(page.Items), list.Total)
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"ravi/compiler/report"
 	"ravi/schema"
 	"ravi/schema/expr"
 	"ravi/schema/fault"
@@ -99,12 +100,12 @@ func (a *app) exit(err error) int {
 const defaultAction = "Correct the cause that the message names, then try again."
 
 func (a *app) printError(refusal *fault.Error) {
-	fmt.Fprintf(a.Stderr, "ravi: %s\n", printable(refusal.Message))
+	fmt.Fprintf(a.Stderr, "ravi: %s\n", report.PrintableLines(refusal.Message))
 	if len(refusal.Suggestions) > 0 {
-		fmt.Fprintf(a.Stderr, "Did you mean: %s\n", printable(strings.Join(refusal.Suggestions, ", ")))
+		fmt.Fprintf(a.Stderr, "Did you mean: %s\n", report.PrintableLines(strings.Join(refusal.Suggestions, ", ")))
 	}
 	if refusal.SuggestedAction != defaultAction {
-		fmt.Fprintln(a.Stderr, printable(refusal.SuggestedAction))
+		fmt.Fprintln(a.Stderr, report.PrintableLines(refusal.SuggestedAction))
 	}
 }
 

@@ -39,7 +39,7 @@ func (a *app) revisionsCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&project, "project", "", "only the project of this `name`")
-	list.add(command, 50)
+	list.add(command, listLimit)
 	return command
 }
 

@@ -130,14 +130,14 @@ func (a *app) checkRowFields(name string, fields []string) error {
 
 // printView also has the rows under the daemon's key.
 func (a *app) printView(list listFlags, rows api.List[api.Row]) error {
-	items, err := pickFields(rows.Items, list.fields)
+	page, err := listingOf(list, rows)
 	if err != nil {
 		return err
 	}
 	return a.print(struct {
 		listing
 		Rows []expr.Value `json:"rows"`
-	}{listing{Total: rows.Total, HasMore: list.Offset+len(items) < rows.Total, Items: items}, items}, nil)
+	}{page, page.Items}, nil)
 }
 
 func rowColumns(rows []api.Row, withArchived bool) []column[api.Row] {

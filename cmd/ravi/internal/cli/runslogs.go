@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ravi/compiler/report"
 	"ravi/runtime/api"
 	"ravi/runtime/store"
 )
@@ -84,7 +85,7 @@ func writeNewLines(w io.Writer, written, log []byte, isWhole bool) []byte {
 		fresh = rest
 	}
 	for line := range bytes.Lines(fresh) {
-		fmt.Fprintln(w, printable(string(bytes.TrimRight(line, "\r\n"))))
+		fmt.Fprintln(w, report.PrintableLines(string(bytes.TrimRight(line, "\r\n"))))
 	}
 	return log
 }

@@ -12,7 +12,6 @@ import (
 
 	"ravi/runtime/api"
 	"ravi/runtime/store"
-	"ravi/schema"
 	"ravi/schema/fault"
 )
 
@@ -122,12 +121,7 @@ func statusColumns(withProject bool) []column[api.JobSummary] {
 		{"next tick", func(j job) string { return orDash(clock(j.NextTick)) }},
 		{"queued", func(j job) string { return strconv.FormatInt(j.Queued, 10) }},
 		{"running", func(j job) string { return strconv.FormatInt(j.Running, 10) }},
-		{"intake", func(j job) string {
-			if j.Intake == schema.IntakeLive {
-				return "live only"
-			}
-			return orDash(string(j.Intake))
-		}},
+		{"intake", func(j job) string { return orDash(string(j.Intake)) }},
 		{"counters", func(j job) string { return orDash(countersText(j.Counters)) }},
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"ravi/compiler/plan"
 	"ravi/compiler/source"
+	"ravi/internal/phrase"
 	"ravi/runtime/sim"
 	"ravi/schema/scenario"
 )
@@ -42,7 +42,7 @@ func writeUnreached(w io.Writer, kind string, addresses []string) {
 	if len(addresses) > most {
 		rest = fmt.Sprintf(", and %d more that --json lists", len(addresses)-most)
 	}
-	fmt.Fprintf(w, "No test reached %s: %s%s\n", plan.Count(len(addresses), kind),
+	fmt.Fprintf(w, "No test reached %s: %s%s\n", phrase.Count(len(addresses), kind),
 		printableLine(strings.Join(addresses[:min(most, len(addresses))], ", ")), rest)
 }
 
@@ -59,7 +59,7 @@ func explainTest(test sim.Result) string {
 				mark = "!"
 			}
 			if m.Again > 0 {
-				again = fmt.Sprintf(" (and %s later)", plan.Count(m.Again, "time"))
+				again = fmt.Sprintf(" (and %s later)", phrase.Count(m.Again, "time"))
 			}
 			line("%s %s  %s%s", mark, m.At.Format("Jan _2 15:04:05"), m.Text, again)
 		}

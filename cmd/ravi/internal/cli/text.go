@@ -7,16 +7,7 @@ import (
 	"ravi/compiler/report"
 )
 
-// printable keeps users' text from driving the terminal.
-func printable(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = report.Printable(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
-// printableLine is printable on one line.
+// printableLine puts users' text on one line, and keeps it from driving the terminal.
 func printableLine(text string) string {
 	return report.Printable(strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ").Replace(text))
 }
