@@ -7,25 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"ravi/compiler/language"
 	"ravi/compiler/lower"
 	"ravi/schema"
 	"ravi/schema/expr"
 )
-
-// nested opens the blocks of a type that have a label of their own.
-func (r *reader) nested(blockType, addressPrefix string) []*reader {
-	var readers []*reader
-	spec, taken := r.spec.Block(blockType), map[string]*hclsyntax.Block{}
-	for _, block := range r.block.Body.Blocks {
-		if block.Type == blockType && r.claim(taken, spec, block) {
-			readers = append(readers, r.open(spec, block, addressPrefix+block.Labels[0]))
-		}
-	}
-	return readers
-}
 
 // compileBase keeps a field that has an error, with no type, so that its name is still known.
 func (r *reader) compileBase(name string) schema.Base {

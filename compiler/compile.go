@@ -4,6 +4,7 @@ package compiler
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"slices"
 	"time"
@@ -149,4 +150,14 @@ func (c *compilation) gather(units []*unit) []source.Finding {
 
 func compareRanges(a, b hcl.Range) int {
 	return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Start.Byte, b.Start.Byte))
+}
+
+// crossCheck checks what needs the whole project.
+func (u *unit) crossCheck(project *Project) {
+	if u.address = ""; u.files.tooLarge() {
+		u.fail(hcl.Range{}, fmt.Sprintf("the shipped files are over the limit of %d MiB", maxShipped>>20),
+			"Narrow the globs in files, and fetch large data in a step.")
+	}
+	u.checkCovers(project)
+	u.moves(project)
 }

@@ -56,11 +56,6 @@ func (u *unit) checkCovers(project *Project) {
 	project.Broken = sortedSet(append(project.Broken, failed...))
 }
 
-func holds(sorted []string, text string) bool {
-	_, found := slices.BinarySearch(sorted, text)
-	return found
-}
-
 func (u *unit) checkCovered(sweep *schema.Job, address string, broken []string) *lower.Problem {
 	const ownSteps = "Give the sweep steps of its own, or have the trigger put what it needs in a row."
 	trigger := u.manifest.Job(address)

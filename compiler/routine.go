@@ -16,7 +16,6 @@ import (
 	"ravi/compiler/source"
 	"ravi/internal/parallel"
 	"ravi/schema"
-	"ravi/schema/subject"
 )
 
 const maxJobs = 100_000
@@ -58,6 +57,7 @@ func (u *unit) routines() []*unit {
 	return units
 }
 
+// expand returns the instances of a routine block: at least one, which may be dry.
 func (u *unit) expand(block *hclsyntax.Block) []instance {
 	label := block.Labels[0]
 	u.address = label
@@ -152,46 +152,4 @@ func (r *reader) declareJobs() []*hclsyntax.Block {
 		}
 	}
 	return jobs
-}
-
-func (r *reader) reach() schema.Reach {
-	if !r.isSet("reach") {
-		return schema.Reach{}
-	}
-	lists := map[string][]string{}
-	for kind, value := range r.object("reach") {
-		names, refusal := r.reachList(kind, value)
-		if refusal != nil {
-			r.Report(r.memberAt("reach", kind), *refusal)
-		}
-		lists[kind] = sortedSet(names)
-	}
-	return schema.Reach{Hosts: lists["hosts"], Programs: lists["programs"], Secrets: lists["secrets"],
-		Topics: lists["topics"], Sessions: lists["sessions"], Bases: lists["bases"]}
-}
-
-func (r *reader) reachList(kind string, value cty.Value) ([]string, *lower.Problem) {
-	notNames := problem(kind+" must be a list of names", `Write it as ["a", "b"].`)
-	if !lower.IsList(value) {
-		return nil, notNames
-	}
-	names := []string{}
-	for _, item := range value.Elements() {
-		name, ok := lower.AsText(item)
-		if reference, _ := lower.AsReference(item); kind == "bases" && reference.Kind == "base" {
-			name, ok = reference.Name, true
-		}
-		switch {
-		case !ok:
-			return nil, notNames
-		case kind == "bases" && r.labels["base"][name] == nil:
-			return nil, r.undeclared("base", name, slices.Collect(maps.Keys(r.labels["base"])))
-		case kind == "topics":
-			if err := subject.CheckPattern(name); err != nil {
-				return nil, problem(err.Error(), "")
-			}
-		}
-		names = append(names, name)
-	}
-	return names, nil
 }

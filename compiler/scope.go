@@ -71,7 +71,8 @@ func (u *unit) Constant(root, member string) (cty.Value, *lower.Problem) {
 	return lower.Reference{Kind: root, Name: member}.Value(), nil
 }
 
-// valueOrEcho passes on a value that is missing where its own error has been reported.
+// valueOrEcho returns a value. One that is missing has had its own error, so
+// reading it is a Problem with no message.
 func valueOrEcho(value cty.Value) (cty.Value, *lower.Problem) {
 	if !(lower.Term{Value: value}).Known() {
 		return value, &lower.Problem{}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"iter"
 	"slices"
 )
 
@@ -36,21 +35,24 @@ func (m *Manifest) Check() error {
 	return m.checkDefinitions()
 }
 
-// Files yields the shipped files of each job and notifier, shared ones each time.
-func (m *Manifest) Files() iter.Seq[File] {
-	return func(yield func(File) bool) {
-		each := func(shipped Shipment) bool {
-			return !slices.ContainsFunc(shipped.Files, func(file File) bool { return !yield(file) })
+// checkDefinitions checks the expressions that stand outside jobs.
+func (m *Manifest) checkDefinitions() error {
+	for _, notifier := range m.Notifiers {
+		if err := checkSteps(notifier.Steps); err != nil {
+			return fmt.Errorf("notifier %s: %w", notifier.Name, err)
 		}
-		for i := range m.Jobs {
-			if !each(m.Jobs[i].Shipped) {
-				return
-			}
+	}
+	for _, agent := range m.Agents {
+		if err := checkExprs((&Step{Shell: &Shell{Env: agent.Env}}).Exprs()); err != nil {
+			return fmt.Errorf("agent %s: %w", agent.Name, err)
 		}
-		for _, notifier := range m.Notifiers {
-			if !each(notifier.Shipped) {
-				return
+	}
+	for _, base := range m.Bases {
+		for _, view := range base.Views {
+			if err := view.Where.Check(); err != nil {
+				return fmt.Errorf("view %s of base %s: %w", view.Name, base.Name, err)
 			}
 		}
 	}
+	return nil
 }

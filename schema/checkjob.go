@@ -71,25 +71,3 @@ func exactlyOne(set ...bool) bool {
 	first := slices.Index(set, true)
 	return first >= 0 && !slices.Contains(set[first+1:], true)
 }
-
-// checkDefinitions checks the expressions that stand outside jobs.
-func (m *Manifest) checkDefinitions() error {
-	for _, notifier := range m.Notifiers {
-		if err := checkSteps(notifier.Steps); err != nil {
-			return fmt.Errorf("notifier %s: %w", notifier.Name, err)
-		}
-	}
-	for _, agent := range m.Agents {
-		if err := checkExprs((&Step{Shell: &Shell{Env: agent.Env}}).Exprs()); err != nil {
-			return fmt.Errorf("agent %s: %w", agent.Name, err)
-		}
-	}
-	for _, base := range m.Bases {
-		for _, view := range base.Views {
-			if err := view.Where.Check(); err != nil {
-				return fmt.Errorf("view %s of base %s: %w", view.Name, base.Name, err)
-			}
-		}
-	}
-	return nil
-}

@@ -82,3 +82,22 @@ func (w *exprWalk) visitNamed(attribute string, exprs Exprs) {
 		w.visit(attribute, exprs[name])
 	}
 }
+
+// Files yields the shipped files of each job and notifier, shared ones each time.
+func (m *Manifest) Files() iter.Seq[File] {
+	return func(yield func(File) bool) {
+		each := func(shipped Shipment) bool {
+			return !slices.ContainsFunc(shipped.Files, func(file File) bool { return !yield(file) })
+		}
+		for i := range m.Jobs {
+			if !each(m.Jobs[i].Shipped) {
+				return
+			}
+		}
+		for _, notifier := range m.Notifiers {
+			if !each(notifier.Shipped) {
+				return
+			}
+		}
+	}
+}

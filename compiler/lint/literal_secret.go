@@ -256,16 +256,3 @@ func checkOtherSecrets(c *checker) {
 		}
 	}
 }
-
-// maskSecrets takes the secrets out of the findings that quote a value.
-func (c *checker) maskSecrets() {
-	if len(c.secrets) == 0 {
-		return
-	}
-	mask := Mask(slices.Collect(maps.Keys(c.secrets)))
-	for i := range c.findings {
-		if f := &c.findings[i]; f.Fix != secretFix {
-			f.Message, f.Fix = mask(f.Message), mask(f.Fix)
-		}
-	}
-}

@@ -49,3 +49,16 @@ func replacerOf(secrets []string) *strings.Replacer {
 	}
 	return strings.NewReplacer(pairs...)
 }
+
+// maskSecrets takes the secrets out of the findings that quote a value.
+func (c *checker) maskSecrets() {
+	if len(c.secrets) == 0 {
+		return
+	}
+	mask := Mask(slices.Collect(maps.Keys(c.secrets)))
+	for i := range c.findings {
+		if f := &c.findings[i]; f.Fix != secretFix {
+			f.Message, f.Fix = mask(f.Message), mask(f.Fix)
+		}
+	}
+}

@@ -89,35 +89,6 @@ func updated(j *schema.Job, step *schema.Step, before facts) (signal, bool) {
 	return s, true
 }
 
-// assign records what is known of a path once it is given the value of e.
-func (f facts) assign(path string, e *expr.Expr, before facts) {
-	switch {
-	case e == nil:
-	case e.Op == expr.OpObject:
-		for i, key := range keysOf(e) {
-			f.assign(path+"."+key, e.Args[2*i+1], before)
-		}
-	case e.Op == expr.OpRef:
-		from := pathOf(e)
-		for known, value := range before {
-			if isWithin(known, from) {
-				f.set(path+known[len(from):], value)
-			}
-		}
-	default:
-		if value, found := before.value(e); found {
-			f.set(path, value)
-		}
-	}
-}
-
-func (f facts) set(path string, value expr.Value) {
-	f[path] = value
-	for key, member := range value.Members() {
-		f.set(path+"."+key, member)
-	}
-}
-
 // keysOf returns an object's keys, or nil where they are not all written out.
 func keysOf(object *expr.Expr) []string {
 	var keys []string

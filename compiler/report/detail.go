@@ -8,7 +8,7 @@ import (
 	"ravi/compiler/plan"
 )
 
-// diffLine is one line of a change's detail. Its text is not yet made visible.
+// diffLine is one line of a change's detail. Its text is not yet made printable.
 type diffLine struct {
 	// sign is '+', '-', ' ', or '@' for the start of a hunk.
 	sign byte

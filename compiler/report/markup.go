@@ -89,7 +89,7 @@ func unticked(word string) (string, bool) {
 	return word, false
 }
 
-// fenced adds lines, already made visible, as a code block.
+// fenced adds lines, already made printable, as a code block.
 func (l *lines) fenced(indent, language string, content []string) {
 	fence := fenceFor(strings.Join(content, "\n"), 3)
 	l.line(indent, fence, language)

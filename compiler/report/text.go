@@ -52,7 +52,7 @@ func (r *Review) Text(w io.Writer, colour bool) error {
 	return err
 }
 
-// paint makes text visible and, on a colour terminal, gives it a style.
+// paint makes text printable and, on a colour terminal, gives it a style.
 func (t *terminal) paint(s style, text string) string {
 	if text = Printable(text); !t.colour || s == plain || text == "" {
 		return text

@@ -7,8 +7,8 @@ import (
 )
 
 // ProjectAddress is the address of the project block. Other top-level blocks
-// are "base.x", "base.x.field", "base.x.view.v", "topic.<pattern>", "agent.x"
-// and "notifier.x"; a step is "<job or notifier>.<label>".
+// are "base.x", "base.x.field", "base.x.view.v", "topic.<pattern>", "agent.x",
+// "notifier.x" and "webhook.x"; a step is "<job or notifier>.<label>".
 const ProjectAddress = "project"
 
 // Map says where the parts of a manifest were written. A zero Map, as a job

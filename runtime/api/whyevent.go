@@ -75,7 +75,7 @@ func (x *explainer) source() string {
 	return "listens on " + x.job.Topic
 }
 
-// sayVerdicts says what the job did with an event, or would.
+// sayVerdicts says what the job did with an event, or would: does is "did" or "would".
 func (x *explainer) sayVerdicts(e *store.Event, does string) {
 	said := 0
 	for _, verdict := range e.Verdicts {

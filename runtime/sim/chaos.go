@@ -78,6 +78,7 @@ type upset struct {
 	told string
 }
 
+// crashAt returns how the runner crashes at a call; any other kind means that it does not.
 func (u upset) crashAt(c *call) upsetKind {
 	if c.address == u.step && c.number == u.number {
 		return u.kind

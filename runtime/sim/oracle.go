@@ -17,7 +17,8 @@ import (
 type oracle struct {
 	manifest *schema.Manifest
 	upset    upset
-	calm     *history
+	// calm is the undisturbed history.
+	calm *history
 	*history
 	// wait is how much time passed after the test's last block.
 	wait time.Duration

@@ -40,7 +40,9 @@ type player struct {
 	rows   map[string]labelledRow
 	*history
 
-	boots, wakeUps, busyness int
+	boots, wakeUps int
+	// busyness counts the turns and ended runs since settle began, to find a loop.
+	busyness int
 	// err ends the play.
 	err error
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 )
 
+// deepest bounds the nesting of an expression, which is walked by recursion.
 const deepest = 1000
 
 // Check refuses a form that no compiler would have made, such as one that came
@@ -55,7 +56,7 @@ func (e *Expr) operands() (least, most int, err error) {
 	case OpAnd, OpOr, OpTemplate, OpList:
 		return 0, math.MaxInt, nil
 	case OpObject:
-		return 0, len(e.Args) &^ 1, nil
+		return 0, len(e.Args) &^ 1, nil // an even number
 	case OpFor:
 		if len(e.Path) != 2 {
 			err = errors.New("a for does not name its variables")

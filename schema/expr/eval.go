@@ -4,62 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 )
-
-// Scope holds what the run-time names stand for.
-type Scope struct {
-	Data, Topic, Headers, Row, Rows, Step, Run, Alert, Result Value
-	// Other is an object of any further names, such as those of a test.
-	Other Value
-
-	Now time.Time
-	// Zone is the job's zone; nil is UTC.
-	Zone *time.Location
-	// Secret resolves secret.NAME. Without it, reading a secret is an error.
-	Secret func(name string) (string, error)
-	// Limit, where set, bounds the work of an evaluation.
-	Limit *Limit
-
-	// data is set once several filters are about to read Data.
-	data *memo
-}
-
-func (s *Scope) zone() *time.Location {
-	if s.Zone == nil {
-		return time.UTC
-	}
-	return s.Zone
-}
-
-// named returns the value of a run-time name other than secret.
-func (s *Scope) named(name string) Value {
-	switch name {
-	case "data":
-		return s.Data
-	case "topic":
-		return s.Topic
-	case "headers":
-		return s.Headers
-	case "row":
-		return s.Row
-	case "rows":
-		return s.Rows
-	case "step":
-		return s.Step
-	case "run":
-		return s.Run
-	case "alert":
-		return s.Alert
-	case "result":
-		return s.Result
-	case "now":
-		return Time(s.Now)
-	case "today":
-		return Text(s.Now.In(s.zone()).Format(time.DateOnly))
-	}
-	return s.Other.Get(name)
-}
 
 // AbsentError says that an expression needed a path that has no value.
 type AbsentError struct{ Path string }
@@ -108,9 +53,9 @@ type evaluator struct {
 	missing    *Expr // what the last errAbsent or errNull was about
 	inTest     bool
 	readSecret bool
-	turns      int // of all loops so far
-	work       int // under a Limit, so far
-	paidFor    *Expr
+	turns      int   // of all loops so far
+	work       int   // under a Limit, so far
+	paidFor    *Expr // the node that metered has charged for, and is about to evaluate
 }
 
 func (ev *evaluator) eval(e *Expr) (Value, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 )
 
+// probeKind is how a probe compares: as our expressions do (native), or as a daemon filter does.
 type probeKind int
 
 const (

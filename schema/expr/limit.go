@@ -41,6 +41,7 @@ func (ev *evaluator) spend(work int) error {
 	return nil
 }
 
+// metered is eval under a Limit: it charges for the node, and then for its result.
 func (ev *evaluator) metered(e *Expr) (Value, error) {
 	if err := ev.spend(nodeWork); err != nil {
 		return Value{}, err

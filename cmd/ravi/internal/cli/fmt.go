@@ -1,10 +1,6 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -27,17 +23,6 @@ func (a *app) fmtCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&check, "check", false, "write nothing, and exit 3 when a file would change")
 	return command
-}
-
-// fileList is the files that a command wrote, or would write.
-type fileList struct {
-	Files []string `json:"files"`
-}
-
-func (l fileList) write(w io.Writer) {
-	for _, file := range l.Files {
-		fmt.Fprintln(w, printableLine(file))
-	}
 }
 
 func (a *app) format(dir string, check bool) error {
@@ -65,26 +50,4 @@ func (a *app) format(dir string, check bool) error {
 		}
 	}
 	return a.print(changed, changed.write)
-}
-
-// replaceFile gives a file other content whole or not at all, and keeps its mode and any link to it.
-func replaceFile(path string, content []byte) error {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".ravi-fmt-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }

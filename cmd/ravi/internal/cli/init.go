@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -129,37 +128,4 @@ func starterWorkflow(ctx context.Context, dir string) (starter.File, error) {
 	way, wayErr := relativePath(top, dir)
 	content, err := starter.Workflow(way)
 	return starter.File{Path: filepath.Join(top, starter.WorkflowPath), Content: content, Mode: 0o644}, cmp.Or(wayErr, err)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// createAll writes new files, and none of them when one is there already.
-func createAll(files []starter.File) (paths []string, err error) {
-	for _, file := range files {
-		if exists(file.Path) {
-			return nil, fault.New(fault.Conflict, "nothing was written: there is already %s", file.Path)
-		}
-		paths = append(paths, file.Path)
-	}
-	for _, file := range files {
-		if err := createFile(file); err != nil {
-			return nil, fault.New(fault.InvalidInput, "writing %s: %v", file.Path, err)
-		}
-	}
-	return paths, nil
-}
-
-func createFile(file starter.File) error {
-	if err := os.MkdirAll(filepath.Dir(file.Path), 0o755); err != nil {
-		return err
-	}
-	out, err := os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, file.Mode)
-	if err != nil {
-		return err
-	}
-	_, err = out.Write(file.Content)
-	return errors.Join(err, out.Close())
 }

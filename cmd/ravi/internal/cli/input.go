@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"ravi/runtime/api"
-	"ravi/schema/expr"
 	"ravi/schema/fault"
 )
 
@@ -31,27 +28,6 @@ func (a *app) withInput(path string, read func(io.Reader) error) error {
 	if err := read(transform.NewReader(source, unicode.BOMOverride(transform.Nop))); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	return nil
-}
-
-// momentFlag reads a time, or a duration that counts back from now.
-type momentFlag struct{ *time.Time }
-
-func (f momentFlag) Type() string   { return "time" }
-func (f momentFlag) String() string { return clock(*f.Time) }
-
-func (f momentFlag) Set(text string) error {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
-		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			*f.Time = at
-			return nil
-		}
-	}
-	ago, err := expr.ParseDuration(text)
-	if err != nil {
-		return usage("write how long ago, as 90m or 7d, or a time, as 2027-03-01 or 2027-03-01T09:00:00-03:00")
-	}
-	*f.Time = api.WallClock().Add(-ago)
 	return nil
 }
 

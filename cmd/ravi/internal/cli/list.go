@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -34,12 +33,6 @@ func (f *listFlags) add(command *cobra.Command, limit int) {
 		}
 		return nil
 	}
-}
-
-// column is one column of a list as text.
-type column[T any] struct {
-	title string
-	cell  func(T) string
 }
 
 // listing is a list as JSON.
@@ -136,36 +129,5 @@ func fieldColumns(fields []string) []column[expr.Value] {
 	return columns
 }
 
-// writeTable writes nothing for no items.
-func writeTable[T any](w io.Writer, items []T, columns ...column[T]) {
-	if len(items) == 0 {
-		return
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	writeRow := func(cell func(column[T]) string) {
-		cells := make([]string, len(columns))
-		for i, c := range columns {
-			cells[i] = printableLine(cell(c))
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	writeRow(func(c column[T]) string { return strings.ToUpper(c.title) })
-	for _, item := range items {
-		writeRow(func(c column[T]) string { return c.cell(item) })
-	}
-	_ = table.Flush() // w keeps its own error
-}
-
-// pair is a labelled line of a show command.
-type pair struct{ label, value string }
-
-// writePairs leaves out those with no value.
-func writePairs(w io.Writer, pairs ...pair) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, p := range pairs {
-		if p.value != "" {
-			fmt.Fprintf(table, "%s:\t%s\n", p.label, printableLine(p.value))
-		}
-	}
-	_ = table.Flush() // w keeps its own error
-}
+// listLimit is how many entries a list that can grow without end prints by default.
+const listLimit = 50

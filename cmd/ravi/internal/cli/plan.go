@@ -45,16 +45,6 @@ func (a *app) planCommand() *cobra.Command {
 	return command
 }
 
-// notEmpty refuses a flag that was given nothing, as by a shell variable that is not set.
-func notEmpty(command *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if flag := command.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
-			return usage("--%s is empty", name)
-		}
-	}
-	return nil
-}
-
 func (a *app) plan(ctx context.Context, dir string, o planOptions) error {
 	period, err := replayPeriod(o.replay)
 	if err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -72,4 +73,51 @@ func (a *app) execute(ctx context.Context) (err error) {
 		a.command, a.json = command, a.json || slices.Contains(a.Args, "--json")
 	}
 	return err
+}
+
+func (a *app) reviewCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.initCommand(),
+		a.fmtCommand(),
+		a.importCommand(),
+		a.validateCommand(),
+		a.testCommand(),
+		a.planCommand(),
+		a.applyCommand(),
+		a.revisionsCommand(),
+		a.rollbackCommand(),
+		a.graphCommand(),
+		a.explainCommand(),
+	}
+}
+
+func (a *app) runCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.serveCommand(),
+		a.signInCommand(),
+		a.tokensCommand(),
+		a.auditCommand(),
+		a.emitCommand(),
+		a.statusCommand(),
+		a.whyCommand(),
+		a.runsCommand(),
+		a.backupCommand(),
+		a.migrateCommand(),
+	}
+}
+
+func (a *app) manageCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.basesCommand(),
+		a.triggersCommand(),
+		a.cronCommand(),
+	}
+}
+
+// tuneCollector trades memory for time in the review commands, which end soon.
+func (a *app) tuneCollector() {
+	const percent = 400
+	if a.command.GroupID == groupReview && a.env("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }

@@ -15,9 +15,6 @@ import (
 	"ravi/schema"
 )
 
-// listLimit is how many entries a list that can grow without end prints by default.
-const listLimit = 50
-
 func (a *app) runsCommand() *cobra.Command {
 	return a.group(&cobra.Command{
 		Use:   "runs",
@@ -56,7 +53,7 @@ func (a *app) runsListCommand() *cobra.Command {
 	return command
 }
 
-// runStateFlag is both meanings of --state, which a slash tells apart.
+// runStateFlag is both meanings of --state: a run's state or, with a slash or a dot, the store.
 type runStateFlag struct {
 	app     *app
 	request *api.RunsRequest
@@ -102,22 +99,6 @@ func took(from, to time.Time) string {
 		return ""
 	}
 	return to.Sub(from).Round(time.Millisecond).String()
-}
-
-// abridged keeps a cell from stretching its table.
-func abridged(text string) string {
-	const most = 80
-	if short := fmt.Sprintf("%.*s", most, text); len(short) < len(text) {
-		return short + "…"
-	}
-	return text
-}
-
-func nonZero[N ~int | ~int64](n N) string {
-	if n == 0 {
-		return ""
-	}
-	return strconv.FormatInt(int64(n), 10)
 }
 
 // shownRun has the run under its own key, and its steps at the top too.

@@ -141,5 +141,3 @@ func counted(name string, n int64) string {
 	}
 	return fmt.Sprintf("%s=%d", name, n)
 }
-
-func orDash(cell string) string { return cmp.Or(cell, "-") }

@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,3 +22,21 @@ func clock(at time.Time) string {
 	}
 	return at.Format(time.RFC3339)
 }
+
+// abridged keeps a cell from stretching its table.
+func abridged(text string) string {
+	const most = 80
+	if short := fmt.Sprintf("%.*s", most, text); len(short) < len(text) {
+		return short + "…"
+	}
+	return text
+}
+
+func nonZero[N ~int | ~int64](n N) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.FormatInt(int64(n), 10)
+}
+
+func orDash(cell string) string { return cmp.Or(cell, "-") }

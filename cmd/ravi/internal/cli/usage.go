@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"ravi/schema"
 	"ravi/schema/fault"
 	"ravi/schema/suggest"
 )
@@ -92,15 +91,12 @@ func exclusive(command *cobra.Command, names ...string) error {
 	return nil
 }
 
-// durationFlag reads a duration as routine files do: "90s", "1h30m", "7d".
-type durationFlag struct{ *schema.Duration }
-
-func (f durationFlag) Set(text string) error { return f.UnmarshalText([]byte(text)) }
-func (f durationFlag) Type() string          { return "duration" }
-
-func (f durationFlag) String() string {
-	if f.Duration == nil || *f.Duration == 0 {
-		return ""
+// notEmpty refuses a flag that was given nothing, as by a shell variable that is not set.
+func notEmpty(command *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := command.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return usage("--%s is empty", name)
+		}
 	}
-	return f.Duration.String()
+	return nil
 }

@@ -59,7 +59,7 @@ func joins(r rune) bool { return r == '\u200c' || r == '\u200d' || r == '\ufe0f'
 // lines is output that a CI log may show.
 type lines struct{ strings.Builder }
 
-// line adds one line, in which users' text has been through visible.
+// line adds one line, in which users' text has been through Printable.
 func (l *lines) line(parts ...string) {
 	text := commandPrefixes.Replace(strings.Join(parts, ""))
 	if strings.Contains(text, "::") {

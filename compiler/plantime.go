@@ -27,6 +27,7 @@ func (r *reader) text(name string) string {
 	return text
 }
 
+// goodText is text, and whether the attribute is set to some.
 func (r *reader) goodText(name string) (string, bool) {
 	value, ok := r.value(name)
 	if !ok {
@@ -95,6 +96,7 @@ func (r *reader) duration(name string) schema.Duration {
 	return d
 }
 
+// goodDuration reports whether the attribute is set to a duration, zero included.
 func (r *reader) goodDuration(name string) (schema.Duration, bool) {
 	text, ok := r.goodText(name)
 	if !ok {
