@@ -18,6 +18,8 @@ func waitReason(tx *store.Tx, w *engine.World, r *store.Run) string {
 	switch {
 	case r.State == store.Running && !r.WakeAt.IsZero():
 		return "its step is tried again at " + until
+	case r.State == store.Failed && r.SweepsToSkip == 1 && !r.Parked:
+		return r.Error + "; 1 sweep passes before the next attempt"
 	case r.State == store.Failed && r.SweepsToSkip > 0 && !r.Parked:
 		return fmt.Sprintf("%s; %d sweeps pass before the next attempt", r.Error, r.SweepsToSkip)
 	case r.State != store.Queued || job == nil:
