@@ -38,3 +38,12 @@ func TestABadWebhookHasOneFinding(t *testing.T) {
 		}
 	}
 }
+
+// Its job x would share the address webhook.x with a webhook.
+func TestARoutineCannotBeCalledWebhook(t *testing.T) {
+	files := fstest.MapFS{"main.hcl": {Data: []byte("project \"p\" {}\nroutine \"webhook\" {}\n")}}
+	_, findings := compiler.Compile(files, compiler.Options{})
+	if len(findings) != 1 || !strings.Contains(findings[0].Message, `a routine cannot be called "webhook"`) {
+		t.Errorf("got %v, want the label refused", findings)
+	}
+}

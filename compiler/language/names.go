@@ -67,4 +67,6 @@ func PlanTimeNames() []string {
 
 // ReservedRoutines returns the labels that no routine may have, since they start
 // the address of something else.
-func ReservedRoutines() []string { return []string{"base", "topic", "agent", "notifier", "project"} }
+func ReservedRoutines() []string {
+	return []string{"base", "topic", "agent", "notifier", "webhook", "project"}
+}
