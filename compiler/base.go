@@ -15,7 +15,7 @@ import (
 
 // compileBase keeps a field that has an error, with no type, so that its name is still known.
 func (r *reader) compileBase(name string) schema.Base {
-	base := &schema.Base{Name: name, Description: r.text("description")}
+	base := &schema.Base{Name: name, Description: r.text("description"), Timezone: r.defaults.timezone}
 	fields := r.nested("field", r.address+".")
 	slices.SortFunc(fields, func(a, b *reader) int { return cmp.Compare(a.address, b.address) })
 	for _, field := range fields {
@@ -30,9 +30,6 @@ func (r *reader) compileBase(name string) schema.Base {
 	r.has = language.Row | language.Clock
 	for _, view := range r.nested("view", r.address+".view.") {
 		base.Views = append(base.Views, schema.View{Name: view.block.Labels[0], Where: view.condition("where", true), OrderBy: view.orderBy()})
-	}
-	if slices.ContainsFunc(base.Views, func(v schema.View) bool { return v.Where.Reads("today") || v.Where.Reads("now") }) {
-		base.Timezone = r.defaults.timezone
 	}
 	slices.SortFunc(base.Views, func(a, b schema.View) int { return cmp.Compare(a.Name, b.Name) })
 	return *base

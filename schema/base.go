@@ -10,7 +10,7 @@ import (
 type Base struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
-	// Timezone is the project's, where a view of the base reads the time.
+	// Timezone is the project's, in which views and queries read days.
 	Timezone string `json:"timezone,omitempty"`
 	// Fields and Views are sorted by name.
 	Fields []Field `json:"fields,omitempty"`

@@ -68,7 +68,8 @@ func goOnFromStored(t *testing.T, h *ravitest.Home) {
 	for _, key := range []string{"pruned", "done", "doubted", "queued", "new"} {
 		h.Run("emit", "shop.order", "--data", `{"n": "`+key+`", "outcome": "ok"}`)
 	}
-	h.Run("runs", "resolve", "run_5", "--done", "--execute")
+	doubted := h.JSON("runs", "list", "--state", "unknown").Get("items", "0", "id").String()
+	h.Run("runs", "resolve", doubted, "--done", "--execute")
 	h.AwaitTotal(6, "bases", "rows", "query", "orders")
 	if got := h.JSON("triggers", "show", "orders.take").Get("trigger", "counters").Raw(); got != `{"runs":6,"duplicate":4}` {
 		t.Errorf("the job counts %s", got)

@@ -9,11 +9,11 @@ import (
 	"ravi/runtime/store"
 	"ravi/schema"
 	"ravi/schema/expr"
+	"ravi/schema/subject"
 )
 
 const (
-	daemonSubjects  = "ravi."
-	sessionSubjects = "ravi.session."
+	daemonSubjects = "ravi."
 	// daemonWindow is how long the Ravi daemon takes the same event for a duplicate.
 	daemonWindow = time.Minute
 	shadowPrefix = "shadow:"
@@ -80,7 +80,7 @@ func daemonIdentity(data expr.Value) string {
 
 // isTriggersOwn reports whether the daemon marks an event as a trigger's or a session's own doing.
 func isTriggersOwn(e *event) bool {
-	if strings.HasPrefix(e.Subject, sessionSubjects) || strings.Contains(e.Subject, ":trigger:") {
+	if subject.IsSession(e.Subject) || strings.Contains(e.Subject, ":trigger:") {
 		return true
 	}
 	switch e.data.Get("_trigger").Raw() {
