@@ -20,6 +20,8 @@ func (b *bench) scaleRows() []row {
 	return []row{
 		{name: "backlog", work: fmt.Sprintf("%d events waiting", many), beside: fmt.Sprint(few), rounds: 1, memory: within(2),
 			ours: b.backlog(many), theirs: b.backlog(few)},
+		{name: "backlog-held", work: fmt.Sprintf("a runner started on %d waiting events", many), beside: fmt.Sprint(few), rounds: 1, memory: within(2),
+			ours: b.heldBacklog(many), theirs: b.heldBacklog(few)},
 		{name: "idle", work: fmt.Sprintf("CPU time with %d schedules", schedules), beside: "the time that passed", rounds: 1, time: within(0.01),
 			ours: b.idling(schedules, window), theirs: func(context.Context) (sample, error) { return sample{took: window}, nil }},
 		{name: "reaction", work: fmt.Sprintf("finding a row among %d", full.rows), beside: fmt.Sprintf("among %d", sparse.rows), rounds: 5, time: within(2),
@@ -30,10 +32,11 @@ func (b *bench) scaleRows() []row {
 	}
 }
 
-// backlog measures events that queue up behind one job's cooldown.
-func (b *bench) backlog(n int) trial {
-	waiting := func() files { return project(saveTrigger(`cooldown = "24h"`)) }
-	return b.served(waiting, withPeak(func(ctx context.Context, r *runner) (sample, error) {
+// cooling is a project whose events queue up behind its one job's cooldown.
+func cooling() files { return project(saveTrigger(`cooldown = "24h"`)) }
+
+func queueing(n int) workload {
+	return func(ctx context.Context, r *runner) (sample, error) {
 		start := time.Now()
 		// The first one runs, and starts the cooldown.
 		if err := inBatches(largestBatch)(ctx, r, numbered(saveTopic, n+1)); err != nil {
@@ -41,6 +44,25 @@ func (b *bench) backlog(n int) trial {
 		}
 		err := r.awaitRuns(ctx, saveJob, "queued", n)
 		return sample{took: time.Since(start), count: n}, err
+	}
+}
+
+// backlog includes the burst that makes the queue.
+func (b *bench) backlog(n int) trial { return b.served(cooling, withPeak(queueing(n))) }
+
+// heldBacklog leaves that out: another runner takes over the queue, and adds one event to it.
+func (b *bench) heldBacklog(n int) trial {
+	return b.served(cooling, withPeak(func(ctx context.Context, r *runner) (sample, error) {
+		if _, err := queueing(n)(ctx, r); err != nil {
+			return sample{}, err
+		}
+		if err := r.restart(ctx); err != nil {
+			return sample{}, err
+		}
+		if err := plainly(ctx, r, numbered(saveTopic, 1)); err != nil {
+			return sample{}, err
+		}
+		return sample{}, r.awaitRuns(ctx, saveJob, "queued", n+1)
 	}))
 }
 

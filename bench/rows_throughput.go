@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 )
 
@@ -27,6 +30,8 @@ func (b *bench) throughputRows() []row {
 			ours: durable(inBatches(batchSize)), theirs: b.temporalThroughput(b.size(500))},
 		{name: "shell", work: "shell runs, 8 at once", beside: "sh -c true from Go", rounds: 3, time: faster(0.7),
 			ours: b.served(shellProject(fmt.Sprint("concurrency = ", shellsAtOnce)), shellEvents(shells)), theirs: bareShells(shells)},
+		{name: "shell-floor", work: "no ravi, only a trigger's three files and two pipes", beside: "sh -c true from Go", rounds: 3, time: faster(0),
+			ours: b.equippedShells(shells), theirs: bareShells(shells)},
 	}
 }
 
@@ -95,5 +100,20 @@ func bareShells(n int) trial {
 			return sample{}, err
 		}
 		return timeEach(n, shellsAtOnce, func(int) error { return exec.CommandContext(ctx, sh, "-c", "true").Run() })
+	}
+}
+
+// equippedShells is bareShells with what any runner owes a trigger's step: input files, and pipes for its output.
+func (b *bench) equippedShells(n int) trial {
+	return func(ctx context.Context) (sample, error) {
+		return timeEach(n, shellsAtOnce, func(i int) (err error) {
+			for _, name := range []string{"data", "event", "events"} {
+				path := filepath.Join(b.dir, fmt.Sprint(name, i))
+				err = errors.Join(err, os.WriteFile(path, []byte(numberPayload(i)), 0o600))
+				defer os.Remove(path)
+			}
+			_, failure := exec.CommandContext(ctx, "/bin/sh", "-c", "true").Output()
+			return errors.Join(err, failure)
+		})
 	}
 }

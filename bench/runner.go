@@ -83,6 +83,20 @@ func (r *runner) connect(ctx context.Context, t *team) (err error) {
 	return err
 }
 
+// restart is for a runner that has no team.
+func (r *runner) restart(ctx context.Context) error {
+	r.js.Conn().Close()
+	if err := r.server.stop(); err != nil {
+		return err
+	}
+	next, err := startServer(r.Dir, r.Path, r.Args[1:]...)
+	if err != nil {
+		return err
+	}
+	r.server = next
+	return r.connect(ctx, nil)
+}
+
 func (r *runner) stop() error {
 	r.js.Conn().Close()
 	return errors.Join(r.server.stop(), os.RemoveAll(r.Dir))
