@@ -11,18 +11,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-)
 
-func need(t *testing.T, programs ...string) {
-	t.Helper()
-	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
-			t.Fatal(err)
-		} else if err != nil {
-			t.Skipf("needs %s", program)
-		}
-	}
-}
+	"ravi/internal/need"
+)
 
 // workDir is a routine's working directory.
 type workDir struct {
@@ -68,7 +59,8 @@ func (w workDir) write(name, content string) {
 }
 
 func TestBackupKeepsTheNewestArchives(t *testing.T) {
-	need(t, "tar", "gzip")
+	need.Program(t, "tar")
+	need.Program(t, "gzip")
 	const archive, prune = "nightly-backup/scripts/archive.sh", "nightly-backup/scripts/prune.sh"
 	w := workDir{t, t.TempDir()}
 	w.write("my data/orders.csv", "1,paid\n")
@@ -92,7 +84,7 @@ func TestBackupKeepsTheNewestArchives(t *testing.T) {
 }
 
 func TestDigestReportsAChangeUntilItIsAccepted(t *testing.T) {
-	need(t, "diff")
+	need.Program(t, "diff")
 	const compare, accept = "document-digest/scripts/compare.sh", "document-digest/scripts/accept.sh"
 	w := workDir{t, t.TempDir()}
 	w.fails(compare, "docs")
@@ -120,7 +112,8 @@ func TestDigestReportsAChangeUntilItIsAccepted(t *testing.T) {
 }
 
 func TestCandidatesReadsAFeed(t *testing.T) {
-	need(t, "curl", "jq")
+	need.Program(t, "curl")
+	need.Program(t, "jq")
 	const candidates = "reaction-approval/scripts/candidates.sh"
 	mux := http.NewServeMux()
 	mux.HandleFunc("/feed", func(w http.ResponseWriter, _ *http.Request) {

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"ravi/cmd/ravi/internal/ravitest"
+	"ravi/internal/need"
 )
 
 // browser is a tab of a real Chromium.
@@ -22,7 +23,7 @@ type browser struct {
 func openBrowser(t *testing.T) *browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(ravitest.Need(t, "chromium")), chromedp.DisableGPU, chromedp.WSURLReadTimeout(ravitest.Patience),
+		chromedp.ExecPath(need.Program(t, "chromium")), chromedp.DisableGPU, chromedp.WSURLReadTimeout(ravitest.Patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ravi/cmd/ravi/internal/ravitest"
+	"ravi/internal/need"
 	"ravi/runtime/bus/bustest"
 	"ravi/schema/expr"
 )
@@ -18,7 +19,7 @@ import (
 func eachNATSRelease(t *testing.T, test func(*testing.T, *bustest.Server)) {
 	t.Run("2.10", func(t *testing.T) {
 		t.Parallel()
-		server := bustest.StartProgram(t, ravitest.NeedVariable(t, bustest.ProgramVariable))
+		server := bustest.StartProgram(t, need.Variable(t, bustest.ProgramVariable))
 		if version := server.Connect().ConnectedServerVersion(); !strings.HasPrefix(version, "2.10.") {
 			t.Fatalf("%s names nats-server %s, not one of the 2.10 line", bustest.ProgramVariable, version)
 		}

@@ -17,6 +17,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"ravi/cmd/ravi/internal/ravitest"
+	"ravi/internal/need"
 )
 
 func check(t testing.TB, err error) {
@@ -44,7 +45,7 @@ func asOnWindows(text string) string { return "\ufeff" + strings.ReplaceAll(text
 
 // TestLSPInNeovim plays testdata/lsp/session.lua, with the set-up from the manual.
 func TestLSPInNeovim(t *testing.T) {
-	nvim := ravitest.Need(t, "nvim")
+	nvim := need.Program(t, "nvim")
 	manual, err := os.ReadFile("../../docs/editors.md")
 	check(t, err)
 	_, setUp, _ := strings.Cut(string(manual), "```lua\n")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ravi/cmd/ravi/internal/ravitest"
+	"ravi/internal/need"
 	"ravi/runtime/action"
 	"ravi/runtime/runner"
 )
@@ -33,7 +34,7 @@ func settings(t *testing.T, file, prefix string) (values []string) {
 
 func TestReleaseConfigIsValid(t *testing.T) {
 	t.Parallel()
-	check := exec.Command(ravitest.Need(t, "goreleaser"), "check")
+	check := exec.Command(need.Program(t, "goreleaser"), "check")
 	check.Dir = checkout
 	if out, err := check.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
@@ -55,7 +56,7 @@ func TestReleaseNamesFilesThatExist(t *testing.T) {
 func TestReleaseRefusesBinaryOfAnotherVersion(t *testing.T) {
 	t.Parallel()
 	check := func(tag string) error {
-		return exec.Command(checkout+"/packaging/check-version.sh", ravitest.Need(t, "ravi"), tag).Run()
+		return exec.Command(checkout+"/packaging/check-version.sh", need.Program(t, "ravi"), tag).Run()
 	}
 	if err := check(ravitest.New(t, nil).JSON("version").Get("version").String()); err != nil {
 		t.Errorf("its own version was refused: %v", err)
@@ -70,10 +71,10 @@ const unitFile = "packaging/ravi.service"
 func TestUnitIsValid(t *testing.T) {
 	t.Parallel()
 	h := ravitest.New(t, map[string]string{
-		"ravi.service": strings.Replace(readFile(t, filepath.Join(checkout, unitFile)), "/usr/bin/ravi", ravitest.Need(t, "ravi"), 1),
+		"ravi.service": strings.Replace(readFile(t, filepath.Join(checkout, unitFile)), "/usr/bin/ravi", need.Program(t, "ravi"), 1),
 	})
 	// It only warns of a setting that it cannot read.
-	out, err := exec.Command(ravitest.Need(t, "systemd-analyze"), "verify", filepath.Join(h.Dir, "ravi.service")).CombinedOutput()
+	out, err := exec.Command(need.Program(t, "systemd-analyze"), "verify", filepath.Join(h.Dir, "ravi.service")).CombinedOutput()
 	if err != nil || strings.Contains(string(out), "ravi.service") {
 		t.Errorf("%v\n%s", err, out)
 	}

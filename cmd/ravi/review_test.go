@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ravi/cmd/ravi/internal/ravitest"
+	"ravi/internal/need"
 )
 
 const shopProject = `project "shop" {
@@ -34,7 +35,7 @@ func hourly(name, word string) string {
 
 func gitIn(t *testing.T, h *ravitest.Home, args ...string) string {
 	t.Helper()
-	command := exec.Command("git", append([]string{"-c", "user.name=tester", "-c", "user.email=tester@example.com"}, args...)...)
+	command := exec.Command(need.Program(t, "git"), append([]string{"-c", "user.name=tester", "-c", "user.email=tester@example.com"}, args...)...)
 	command.Dir, command.Env = h.Dir, h.Env
 	out, err := command.CombinedOutput()
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"ravi/cmd/ravi/internal/ravitest"
 	"ravi/cmd/ravi/internal/starter"
+	"ravi/internal/need"
 )
 
 // fakeGH answers `gh api` from files in $HUB, and logs each write with its body.
@@ -33,8 +34,8 @@ type repository struct {
 
 func newRepository(t *testing.T) *repository {
 	t.Helper()
-	ravitest.Need(t, "bash")
-	ravitest.Need(t, "jq")
+	need.Program(t, "bash")
+	need.Program(t, "jq")
 	r := &repository{ravitest.New(t, map[string]string{
 		"my routines/main.hcl": shopProject, "my routines/a.hcl": hourly("a", "a"), "my routines/b.hcl": hourly("b", "b"),
 	}), t, t.TempDir()}
@@ -82,7 +83,7 @@ func (r *repository) wantFile(name string, texts ...string) {
 
 func TestWorkflowPassesActionlint(t *testing.T) {
 	t.Parallel()
-	actionlint, h := ravitest.Need(t, "actionlint"), ravitest.New(t, nil)
+	actionlint, h := need.Program(t, "actionlint"), ravitest.New(t, nil)
 	h.Run("init", "--github")
 	if out, err := exec.Command(actionlint, filepath.Join(h.Dir, starter.WorkflowPath)).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"ravi/compiler/gitfs"
+	"ravi/internal/need"
 	"ravi/schema/fault"
 )
 
@@ -41,7 +42,7 @@ func (r repository) must(err error) {
 func (r repository) git(args ...string) string {
 	r.Helper()
 	identity := []string{"-C", r.dir, "-c", "user.name=Test Author", "-c", "user.email=author@example.com", "-c", "maintenance.auto=false"}
-	out, err := exec.Command("git", append(identity, args...)...).CombinedOutput()
+	out, err := exec.Command(need.Program(r, "git"), append(identity, args...)...).CombinedOutput()
 	if err != nil {
 		r.Fatalf("git %v: %v\n%s", args, err, out)
 	}

@@ -35,34 +35,6 @@ func Main(m *testing.M) int {
 	return m.Run()
 }
 
-// Need returns the path of a program. Without it the test is skipped, except in CI, where it fails.
-func Need(t testing.TB, program string) string {
-	t.Helper()
-	path, err := exec.LookPath(program)
-	if err != nil {
-		lack(t, program+" is not installed")
-	}
-	return path
-}
-
-// NeedVariable is Need for an environment variable, whose value it returns.
-func NeedVariable(t testing.TB, name string) string {
-	t.Helper()
-	value := os.Getenv(name)
-	if value == "" {
-		lack(t, name+" is not set")
-	}
-	return value
-}
-
-func lack(t testing.TB, what string) {
-	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatal(what)
-	}
-	t.Skip(what)
-}
-
 // Home is a directory for a project, with a state of its own and a bare environment.
 type Home struct {
 	Dir, State string
