@@ -136,9 +136,12 @@ func TestOpenEndsWhatARunnerAndItsSupervisorLeft(t *testing.T) {
 					return string(after) != string(before)
 				})
 			}
-			must(t, syscall.Kill(pids[0], syscall.SIGSTOP))
-			kill(runner)
+			// Neither may see the other die. A stop takes a moment, and only a parent can wait for it.
+			must(t, runner.Process.Signal(syscall.SIGSTOP))
+			_, err := syscall.Wait4(runner.Process.Pid, nil, syscall.WUNTRACED, nil)
+			must(t, err)
 			must(t, syscall.Kill(pids[0], syscall.SIGKILL))
+			kill(runner)
 			if strings.Contains(step, ".late") {
 				must(t, os.WriteFile(string(file)+".dead", nil, 0o600))
 				eventually(t, "the shell has exited", func() bool { return !alive(pids[1]) })

@@ -24,7 +24,7 @@ const ProgramVariable = "RAVI_TEST_NATS_SERVER"
 
 const (
 	loopback = "127.0.0.1"
-	patience = 30 * time.Second
+	patience = 90 * time.Second
 )
 
 // Server is a NATS server that ends with its test.
@@ -92,11 +92,16 @@ func StartCluster(t testing.TB) []*Server {
 			Cluster: server.ClusterOpts{Name: "test", Host: loopback, Port: port},
 		}))
 	}
-	js, err := jetstream.New(servers[0].Connect(), jetstream.WithDefaultTimeout(500*time.Millisecond))
+	js, err := jetstream.New(servers[0].Connect(), jetstream.WithDefaultTimeout(2*time.Second))
 	check(t, err)
+	tries := 0
 	Eventually(t, "the cluster to place a stream on all its nodes", func() bool {
-		_, err := js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "READY", Replicas: len(servers)})
-		return err == nil && js.DeleteStream(t.Context(), "READY") == nil
+		// A stream that was placed while the cluster formed may never answer, so each try has its own.
+		tries++
+		name := "READY" + strconv.Itoa(tries)
+		_, err := js.CreateStream(t.Context(), jetstream.StreamConfig{Name: name, Replicas: len(servers)})
+		_ = js.DeleteStream(t.Context(), name) // one that is left takes no test's subject
+		return err == nil
 	})
 	return servers
 }

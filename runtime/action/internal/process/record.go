@@ -79,10 +79,18 @@ func (r *record) leftover(mark string) (session int, err error) {
 	if session == 0 || epoch != r.epoch {
 		return 0, nil
 	}
-	members, err := membersOf(session)
+	// A process shows no environment in the middle of an exec, so no proof takes several looks.
+	const looks, interval = 10, 30 * time.Millisecond
 	ours := func(m member) bool { return m.started <= vouched || bytes.Contains(environmentOf(m.pid), []byte(mark)) }
-	if !slices.ContainsFunc(members, ours) {
-		return 0, err
+	for range looks {
+		members, err := membersOf(session)
+		if err != nil || len(members) == 0 {
+			return 0, err
+		}
+		if slices.ContainsFunc(members, ours) {
+			return session, nil
+		}
+		<-time.After(interval)
 	}
-	return session, nil
+	return 0, nil
 }
