@@ -46,10 +46,7 @@ func asOnWindows(text string) string { return "\ufeff" + strings.ReplaceAll(text
 // TestLSPInNeovim plays testdata/lsp/session.lua, with the set-up from the manual.
 func TestLSPInNeovim(t *testing.T) {
 	nvim := need.Program(t, "nvim")
-	manual, err := os.ReadFile("../../docs/editors.md")
-	check(t, err)
-	_, setUp, _ := strings.Cut(string(manual), "```lua\n")
-	setUp, _, _ = strings.Cut(setUp, "```")
+	setUp := codeBlocks(t, "../../docs/editors.md", "lua")[0]
 	session, err := filepath.Abs("testdata/lsp/session.lua")
 	check(t, err)
 	for _, c := range []struct {

@@ -188,11 +188,7 @@ func TestMetricsNeedATokenAndHaveAllThatTheDocsName(t *testing.T) {
 		`ravi_job_work_total{address="work.heard",outcome="duplicate",project="shop"} 1`, `ravi_webhook_requests_total{outcome="refused",project="shop",webhook="in"} 1`,
 	}
 	for _, page := range []string{"alerts.yml", "operating.md"} {
-		text, err := os.ReadFile("../../docs/" + page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, name := range regexp.MustCompile(`\bravi_\w+`).FindAllString(string(text), -1) {
+		for _, name := range regexp.MustCompile(`\bravi_\w+`).FindAllString(readFile(t, "../../docs/"+page), -1) {
 			wanted = append(wanted, "# TYPE "+name+" ")
 		}
 	}

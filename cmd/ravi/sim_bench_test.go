@@ -1,7 +1,6 @@
 package main_test
 
 import (
-	"os"
 	"testing"
 	"testing/fstest"
 
@@ -24,11 +23,7 @@ test "a month" {
 func BenchmarkMonthOfPublishing(b *testing.B) {
 	files := fstest.MapFS{"month.test.hcl": {Data: []byte(monthOfPublishing)}}
 	for _, name := range []string{"main.hcl", "scripts/candidates.sh"} {
-		content, err := os.ReadFile("../../examples/reaction-approval/" + name)
-		if err != nil {
-			b.Fatal(err)
-		}
-		files[name] = &fstest.MapFile{Data: content}
+		files[name] = &fstest.MapFile{Data: []byte(readFile(b, "../../examples/reaction-approval/"+name))}
 	}
 	for b.Loop() {
 		suite, findings := compiler.CompileTests(files, compiler.Options{})

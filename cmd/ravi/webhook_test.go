@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -37,11 +36,7 @@ func TestTheSlackButtonExampleRunsWithNoDaemon(t *testing.T) {
 		_, _ = io.WriteString(w, `{"ok":true,"ts":"1.5"}`)
 	}))
 	defer slack.Close()
-	example, err := os.ReadFile("../../examples/slack-button/main.hcl")
-	if err != nil {
-		t.Fatal(err)
-	}
-	h := ravitest.New(t, map[string]string{"main.hcl": string(example)})
+	h := ravitest.New(t, map[string]string{"main.hcl": readFile(t, "../../examples/slack-button/main.hcl")})
 	h.Env = append(h.Env, "RAVI_VAR_slack_url="+slack.URL, "RAVI_VAR_payments_url="+slack.URL+"/pay",
 		"RAVI_SECRET_SLACK_TOKEN=bot-token", "RAVI_SECRET_PAYMENTS_TOKEN=pay-token", "RAVI_SECRET_SLACK_SIGNING_SECRET=signing-secret")
 	if plan := h.Run("plan") + h.Run("graph"); !strings.Contains(plan, "/hooks/refunds/slack") || !strings.Contains(plan, `{{"webhook slack"}}`) {

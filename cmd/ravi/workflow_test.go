@@ -174,19 +174,14 @@ func TestWorkflowReleasesTheBrakeForWhatWasReviewed(t *testing.T) {
 // The ravi commands of the page's GitLab pipeline run in order, as for a merge request and its merge.
 func TestGitLabExampleRuns(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/ci.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	h := ravitest.New(t, map[string]string{"routines/main.hcl": shopProject})
 	h.Env = append(h.Env, "CI_MERGE_REQUEST_DIFF_BASE_SHA="+commitAll(t, h))
 	h.Write("routines/a.hcl", hourly("a", "a"))
 	var script []string
-	for _, line := range regexp.MustCompile(`(?m)^ +- (ravi .*)$`).FindAllSubmatch(page, -1) {
-		script = append(script, string(line[1]))
+	for _, line := range regexp.MustCompile(`(?m)^ +- (ravi .*)$`).FindAllStringSubmatch(readFile(t, "../../docs/ci.md"), -1) {
+		script = append(script, line[1])
 	}
-	command := exec.Command("sh", "-ec", strings.Join(append(script, "cat plan.md"), "\n"))
-	command.Dir, command.Env = h.Dir, h.Env
+	command := h.Shell(strings.Join(append(script, "cat plan.md"), "\n"))
 	out, _ := command.CombinedOutput() // the exit code says it all
 	wantResult(t, ravitest.Result{Code: command.ProcessState.ExitCode(), Stdout: string(out)}, 0,
 		"Applied shop as revision 1", "No changes", "<!-- ravi-plan dir=routines ")

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"ravi/internal/wait"
 	"ravi/runtime/action/internal/mask"
-	"ravi/runtime/internal/wait"
 	"ravi/schema"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"ravi/runtime/internal/wait"
+	"ravi/internal/wait"
 	"ravi/runtime/store"
 )
 

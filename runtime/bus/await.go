@@ -9,7 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"ravi/runtime/internal/wait"
+	"ravi/internal/wait"
 )
 
 const (

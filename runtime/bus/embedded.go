@@ -21,7 +21,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
-	"ravi/runtime/internal/wait"
+	"ravi/internal/wait"
 )
 
 // URLFile is the file in the state directory that holds the embedded server's

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ravi/runtime/internal/wait"
+	"ravi/internal/wait"
 	"ravi/schema"
 )
 

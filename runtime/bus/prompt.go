@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"ravi/runtime/internal/wait"
+	"ravi/internal/wait"
 	"ravi/schema/subject"
 )
 

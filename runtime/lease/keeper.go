@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ravi/runtime/internal/wait"
+	"ravi/internal/wait"
 	"ravi/runtime/store"
 )
 

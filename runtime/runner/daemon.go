@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"ravi/internal/wait"
 	"ravi/runtime/engine"
-	"ravi/runtime/internal/wait"
 )
 
 // daemonInterval is how often the runner looks whether the Ravi daemon has come or gone.

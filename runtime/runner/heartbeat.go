@@ -8,9 +8,9 @@ import (
 	"net/url"
 	"time"
 
+	"ravi/internal/wait"
 	"ravi/runtime/api"
 	"ravi/runtime/engine"
-	"ravi/runtime/internal/wait"
 	"ravi/schema/fault"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"ravi/internal/wait"
 	"ravi/runtime/bus"
 	"ravi/runtime/engine"
-	"ravi/runtime/internal/wait"
 	"ravi/runtime/store"
 )
 

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"ravi/internal/wait"
 	"ravi/runtime/engine"
-	"ravi/runtime/internal/wait"
 	"ravi/runtime/lease"
 	"ravi/runtime/store"
 	"ravi/schema/fault"

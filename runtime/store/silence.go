@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"ravi/runtime/internal/wait"
+	"ravi/internal/wait"
 )
 
 const answerGrace = time.Second

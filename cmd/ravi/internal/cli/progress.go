@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ravi/internal/wait"
 	"ravi/runtime/api"
 )
 
@@ -40,16 +41,11 @@ func (p *progress) erase() {
 func (p *progress) draw(ctx context.Context, w io.Writer) {
 	const quiet, interval, clearLine = 400 * time.Millisecond, 100 * time.Millisecond, "\r\x1b[K"
 	began, last := time.Now(), ""
-	for wait := quiet; ; wait = interval {
-		select {
-		case <-time.After(wait):
-			fmt.Fprintf(w, "%s%s… %.1fs", clearLine, *p.doing.Load(), time.Since(began).Seconds())
-			last = clearLine
-		case <-ctx.Done():
-			fmt.Fprint(w, last)
-			return
-		}
+	for delay := quiet; wait.For(ctx, delay); delay = interval {
+		fmt.Fprintf(w, "%s%s… %.1fs", clearLine, *p.doing.Load(), time.Since(began).Seconds())
+		last = clearLine
 	}
+	fmt.Fprint(w, last)
 }
 
 // callShowing is call for an operation that may take long.

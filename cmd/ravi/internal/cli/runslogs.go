@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ravi/compiler/report"
+	"ravi/internal/wait"
 	"ravi/runtime/api"
 	"ravi/runtime/store"
 )
@@ -50,10 +51,8 @@ func (a *app) runsLogs(id string, follow bool) error {
 			}
 			return nil
 		}
-		select {
-		case <-time.After(followEvery):
-		case <-a.command.Context().Done():
-			return a.command.Context().Err()
+		if ctx := a.command.Context(); !wait.For(ctx, followEvery) {
+			return ctx.Err()
 		}
 	}
 }

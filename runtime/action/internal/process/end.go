@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ravi/runtime/internal/wait"
+	"ravi/internal/wait"
 )
 
 // Grace is the time between TERM and KILL.

@@ -56,7 +56,7 @@ func Open(ctx context.Context, c Config) (*Pool, error) {
 }
 
 func (p *Pool) endLeftovers(ctx context.Context) error {
-	session, err := p.record.leftover(p.config.Mark)
+	session, err := p.record.leftover(ctx, p.config.Mark)
 	if session != 0 {
 		p.config.Logger.Info("ending the processes that an earlier runner left", "sid", session)
 		err = end(ctx, session, everyGroup)

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"ravi/runtime/internal/wait"
+	"ravi/internal/wait"
 )
 
 // record is the file that tells the next runner which session held this one's
@@ -66,7 +66,7 @@ func (r *record) vouch(session int) error {
 // leftover returns the recorded session if processes of ours remain in it. Its
 // id may have gone to a stranger since, so it takes proof: a process in it that
 // started while the id was ours, or that has mark in its environment.
-func (r *record) leftover(mark string) (session int, err error) {
+func (r *record) leftover(ctx context.Context, mark string) (session int, err error) {
 	content, err := os.ReadFile(r.file.Name())
 	if err != nil || len(bytes.Trim(content, "\x00")) == 0 {
 		return 0, err
@@ -90,7 +90,9 @@ func (r *record) leftover(mark string) (session int, err error) {
 		if slices.ContainsFunc(members, ours) {
 			return session, nil
 		}
-		<-time.After(interval)
+		if !wait.For(ctx, interval) {
+			return 0, context.Cause(ctx)
+		}
 	}
 	return 0, nil
 }
